@@ -1,0 +1,76 @@
+//! Why bytes or columns were refused.
+
+use crate::shape::ColumnName;
+
+/// Why bytes, columns or a length were refused.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)] // Each message says what its fields are.
+pub enum Error {
+    /// The bytes are fewer than the layout needs.
+    #[error("the buffer is too short: {len} rows need {needed} bytes, but it has {found}")]
+    TooShort { len: usize, needed: usize, found: usize },
+
+    /// The bytes are more than the layout needs, which suggests another row count or struct.
+    #[error(
+        "the buffer is too long: {len} rows need {needed} bytes, but it has {found}; \
+         check the row count and the scalars, or pass only the first {needed} bytes"
+    )]
+    TooLong { len: usize, needed: usize, found: usize },
+
+    /// The bytes do not start at the row's alignment.
+    #[error(
+        "the buffer is misaligned: it starts {excess} bytes past a multiple of {align}; \
+         use `AlignedBytes`, or copy it with `Collection::from_bytes`"
+    )]
+    Misaligned { align: usize, excess: usize },
+
+    /// A column holds a `bool` or enum that is not valid.
+    #[error("column `{column}` holds {value} in row {row}, which is not a valid `{type_name}`")]
+    InvalidValue { column: ColumnName, row: usize, value: i128, type_name: &'static str },
+
+    /// A scalar holds a `bool` or enum that is not valid.
+    #[error("scalar `{scalar}` holds {value}, which is not a valid `{type_name}`")]
+    InvalidScalar { scalar: ColumnName, value: i128, type_name: &'static str },
+
+    /// The slices given for a view differ in length.
+    #[error("column `{column}` has {found} rows, but column `{first}` has {expected}")]
+    UnequalColumns { column: ColumnName, found: usize, first: ColumnName, expected: usize },
+
+    /// The operands of a loop differ in length. They are counted from 0.
+    #[error("operand {operand} of the loop has {found} rows, but those before it have {expected}")]
+    UnequalOperands { operand: usize, found: usize, expected: usize },
+
+    /// The buffer would be larger than `isize::MAX` bytes.
+    #[error("capacity overflow: {len} rows do not fit in the address space")]
+    CapacityOverflow { len: usize },
+
+    /// The allocator refused.
+    #[error("out of memory: cannot allocate {bytes} bytes")]
+    OutOfMemory { bytes: usize },
+}
+
+impl Error {
+    /// Fails as `Vec` does: through the allocation error handler, or else with a panic.
+    #[cold]
+    #[track_caller]
+    pub(crate) fn raise(self) -> ! {
+        #[cfg(feature = "alloc")]
+        if let Self::OutOfMemory { bytes } = self
+            && let Ok(layout) = core::alloc::Layout::array::<u8>(bytes)
+        {
+            alloc::alloc::handle_alloc_error(layout);
+        }
+        panic!("{self}")
+    }
+}
+
+/// The value, or else [`Error::raise`].
+#[inline]
+#[track_caller]
+pub(crate) fn or_raise<T>(result: Result<T, Error>) -> T {
+    match result {
+        Ok(value) => value,
+        Err(error) => error.raise(),
+    }
+}

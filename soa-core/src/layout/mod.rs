@@ -1,0 +1,9 @@
+//! The byte layout of a [`Collection`](crate::Collection), which is that of CMS's SoATemplate.
+
+#[cfg(feature = "alloc")]
+mod description;
+mod plan;
+
+#[cfg(feature = "alloc")]
+pub use description::{Layout, Member};
+pub use plan::{MemberKind, Plan, Slot};

@@ -1,0 +1,341 @@
+//! What a loop can run over.
+
+use core::ptr::NonNull;
+
+use crate::row::cursor::Pointer;
+use crate::shape::columns;
+use crate::{Error, Mut, Ref, Soa, SoaSlice, View, ViewMut};
+
+/// An operand of [`zip`](super::zip) that gives the loop the index of each row.
+#[derive(Clone, Copy, Debug)]
+pub struct RowIndex;
+
+/// Something that [`zip`](super::zip) can run over.
+///
+/// | operand | the closure gets |
+/// |---|---|
+/// | [`RowIndex`] | `usize` |
+/// | `&` a container or [`SoaSlice`], or a [`View`] | `HitRef` |
+/// | `&mut` a container or [`SoaSlice`], or a [`ViewMut`] | `HitMut` |
+/// | `&` a slice, array or `Vec` | `&T` |
+/// | `&mut` a slice, array or `Vec` | `&mut T` |
+/// | a tuple of up to 12 operands | a tuple |
+#[diagnostic::on_unimplemented(
+    message = "a loop cannot run over `{Self}`",
+    note = "operands are `RowIndex`, views, references to containers and slices, and tuples of those"
+)]
+pub trait Operand {
+    /// What the closure gets for each row.
+    type Item;
+    #[doc(hidden)]
+    type Rows: Rows<Item = Self::Item>;
+    #[doc(hidden)]
+    fn into_rows(self) -> Self::Rows;
+}
+
+/// The rows of an operand, in the form that the loop drives. It cannot be named outside this crate.
+///
+/// # Safety
+///
+/// The exclusive columns do not overlap, and are reached only through this value.
+pub unsafe trait Rows: Sized {
+    type Item;
+    /// The number of columns that are borrowed exclusively.
+    const EXCLUSIVE: usize = 0;
+
+    /// Checks this operand's length against that of those before it.
+    fn measure(&self, lengths: &mut Lengths) -> Result<(), Error>;
+
+    /// Splits at `mid`, which is at most the length.
+    fn split_at(self, mid: usize) -> (Self, Self);
+
+    /// The start and the element size of exclusive column `k`, which is below `EXCLUSIVE`.
+    #[inline(always)]
+    fn exclusive(&self, _k: usize) -> (Pointer, usize) {
+        (NonNull::dangling(), 0)
+    }
+
+    /// Reaches the first exclusive columns through `starts`, as many as it has.
+    ///
+    /// # Safety
+    ///
+    /// Each pointer is derived from the one that it replaces, and covers the same bytes.
+    #[inline(always)]
+    unsafe fn rebind(&mut self, _starts: &[Pointer]) {}
+
+    /// # Safety
+    ///
+    /// `i` is below the length, and is asked for once.
+    unsafe fn item(&self, i: usize) -> Self::Item;
+}
+
+/// The common length of the operands seen so far.
+#[derive(Default)]
+pub struct Lengths {
+    seen: usize,
+    pub(super) common: Option<usize>,
+}
+
+impl Lengths {
+    #[inline]
+    fn add(&mut self, found: usize) -> Result<(), Error> {
+        let (operand, expected) = (self.seen, *self.common.get_or_insert(found));
+        self.seen += 1;
+        if found == expected { Ok(()) } else { Err(Error::UnequalOperands { operand, found, expected }) }
+    }
+}
+
+/// Row indices from a first one on.
+pub struct Indices(usize);
+
+// SAFETY: it has no columns.
+unsafe impl Rows for Indices {
+    type Item = usize;
+
+    #[inline]
+    fn measure(&self, lengths: &mut Lengths) -> Result<(), Error> {
+        lengths.seen += 1;
+        Ok(())
+    }
+
+    fn split_at(self, mid: usize) -> (Self, Self) {
+        (Self(self.0), Self(self.0 + mid))
+    }
+
+    #[inline(always)]
+    unsafe fn item(&self, i: usize) -> usize {
+        self.0 + i
+    }
+}
+
+// SAFETY: it has no exclusive columns.
+unsafe impl<'a, T: Soa> Rows for View<'a, T> {
+    type Item = Ref<'a, T>;
+
+    #[inline]
+    fn measure(&self, lengths: &mut Lengths) -> Result<(), Error> {
+        lengths.add(self.len())
+    }
+
+    fn split_at(self, mid: usize) -> (Self, Self) {
+        View::split_at(&self, mid)
+    }
+
+    #[inline(always)]
+    unsafe fn item(&self, i: usize) -> Ref<'a, T> {
+        // SAFETY: the row exists, and is shared for `'a`.
+        unsafe { self.table().row(i) }
+    }
+}
+
+// SAFETY: a mutable view borrows each of its columns exclusively.
+unsafe impl<'a, T: Soa> Rows for ViewMut<'a, T> {
+    type Item = Mut<'a, T>;
+    const EXCLUSIVE: usize = T::SHAPE.column_count();
+
+    #[inline]
+    fn measure(&self, lengths: &mut Lengths) -> Result<(), Error> {
+        lengths.add(self.len())
+    }
+
+    fn split_at(self, mid: usize) -> (Self, Self) {
+        self.into_split_at(mid)
+    }
+
+    #[inline(always)]
+    fn exclusive(&self, k: usize) -> (Pointer, usize) {
+        (self.table().pointers()[k], columns::<T>()[k].size)
+    }
+
+    #[inline(always)]
+    unsafe fn rebind(&mut self, starts: &[Pointer]) {
+        let (mut table, count) = (*self.table(), if starts.len() < Self::EXCLUSIVE { starts.len() } else { Self::EXCLUSIVE });
+        // SAFETY: both have `count` pointers, and the new ones reach the same rows.
+        unsafe {
+            starts.as_ptr().copy_to_nonoverlapping(table.pointers_mut().as_mut_ptr(), count);
+            *self = Self::from_table(table, self.len());
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn item(&self, i: usize) -> Mut<'a, T> {
+        // SAFETY: the row exists, is held exclusively for `'a`, and is handed out once.
+        unsafe { self.table().row_mut(i) }
+    }
+}
+
+// SAFETY: it has no exclusive columns.
+unsafe impl<'a, F> Rows for &'a [F] {
+    type Item = &'a F;
+
+    #[inline]
+    fn measure(&self, lengths: &mut Lengths) -> Result<(), Error> {
+        lengths.add(self.len())
+    }
+
+    fn split_at(self, mid: usize) -> (Self, Self) {
+        <[F]>::split_at(self, mid)
+    }
+
+    #[inline(always)]
+    unsafe fn item(&self, i: usize) -> &'a F {
+        // SAFETY: `i` is in bounds.
+        unsafe { &*self.as_ptr().add(i) }
+    }
+}
+
+/// A `&'a mut [F]` as a raw pointer, from which one element at a time can be borrowed.
+pub struct SliceMut<'a, F>(NonNull<[F]>, core::marker::PhantomData<&'a mut [F]>);
+
+// SAFETY: it stands for a `&mut [F]`.
+unsafe impl<F: Send> Send for SliceMut<'_, F> {}
+
+impl<'a, F> From<&'a mut [F]> for SliceMut<'a, F> {
+    #[inline]
+    fn from(slice: &'a mut [F]) -> Self {
+        Self(slice.into(), core::marker::PhantomData)
+    }
+}
+
+// SAFETY: the slice is borrowed exclusively.
+unsafe impl<'a, F> Rows for SliceMut<'a, F> {
+    type Item = &'a mut F;
+    const EXCLUSIVE: usize = 1;
+
+    #[inline]
+    fn measure(&self, lengths: &mut Lengths) -> Result<(), Error> {
+        lengths.add(self.0.len())
+    }
+
+    fn split_at(mut self, mid: usize) -> (Self, Self) {
+        // SAFETY: it stands for a `&'a mut [F]`, and is consumed.
+        let (head, tail) = unsafe { self.0.as_mut() }.split_at_mut(mid);
+        (head.into(), tail.into())
+    }
+
+    #[inline(always)]
+    fn exclusive(&self, _: usize) -> (Pointer, usize) {
+        (self.0.cast(), size_of::<F>())
+    }
+
+    #[inline(always)]
+    unsafe fn rebind(&mut self, starts: &[Pointer]) {
+        if let [start, ..] = starts {
+            self.0 = NonNull::slice_from_raw_parts(start.cast(), self.0.len());
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn item(&self, i: usize) -> &'a mut F {
+        // SAFETY: `i` is in bounds, and is handed out once.
+        unsafe { self.0.cast::<F>().add(i).as_mut() }
+    }
+}
+
+macro_rules! operands {
+    ($($(#[$cfg:meta])? [$($generics:tt)*] $operand:ty => $rows:ty, |$it:pat_param| $convert:expr;)*) => {$(
+        $(#[$cfg])?
+        impl<$($generics)*> Operand for $operand {
+            type Item = <$rows as Rows>::Item;
+            type Rows = $rows;
+
+            #[inline]
+            fn into_rows(self) -> $rows {
+                let $it = self;
+                $convert
+            }
+        }
+    )*};
+}
+
+operands! {
+    [] RowIndex => Indices, |_| Indices(0);
+    ['a, T: Soa] View<'a, T> => View<'a, T>, |rows| rows;
+    ['a, T: Soa] ViewMut<'a, T> => ViewMut<'a, T>, |rows| rows;
+    ['a, T: Soa] &'a SoaSlice<T> => View<'a, T>, |rows| rows.view();
+    ['a, T: Soa] &'a View<'_, T> => View<'a, T>, |rows| rows.view();
+    ['a, T: Soa] &'a ViewMut<'_, T> => View<'a, T>, |rows| rows.view();
+    ['a, T: Soa] &'a mut SoaSlice<T> => ViewMut<'a, T>, |rows| rows.view_mut();
+    ['a, T: Soa] &'a mut ViewMut<'_, T> => ViewMut<'a, T>, |rows| rows.view_mut();
+    ['a, F] &'a [F] => &'a [F], |values| values;
+    ['a, F] &'a mut [F] => SliceMut<'a, F>, |values| values.into();
+    ['a, F, const N: usize] &'a [F; N] => &'a [F], |values| values;
+    ['a, F, const N: usize] &'a mut [F; N] => SliceMut<'a, F>, |values| values.as_mut_slice().into();
+    #[cfg(feature = "alloc")]
+    ['a, F] &'a alloc::vec::Vec<F> => &'a [F], |values| values;
+    #[cfg(feature = "alloc")]
+    ['a, F] &'a mut alloc::vec::Vec<F> => SliceMut<'a, F>, |values| values.as_mut_slice().into();
+    #[cfg(feature = "alloc")]
+    ['a, T: Soa] &'a crate::SoaVec<T> => View<'a, T>, |rows| rows.view();
+    #[cfg(feature = "alloc")]
+    ['a, T: Soa] &'a mut crate::SoaVec<T> => ViewMut<'a, T>, |rows| rows.view_mut();
+    #[cfg(feature = "alloc")]
+    ['a, T: crate::PodRow, S: crate::ScalarsOf<T>] &'a crate::Collection<T, S> => View<'a, T>, |rows| rows.view();
+    #[cfg(feature = "alloc")]
+    ['a, T: crate::PodRow, S: crate::ScalarsOf<T>] &'a mut crate::Collection<T, S> => ViewMut<'a, T>, |rows| rows.view_mut();
+}
+
+macro_rules! tuples {
+    ([$($done:tt)*]) => {};
+    ([$($done:tt)*] $name:ident $i:tt $($rest:tt)*) => {
+        tuples!(@one $($done)* $name $i);
+        tuples!([$($done)* $name $i] $($rest)*);
+    };
+    (@one $($name:ident $i:tt)*) => {
+        impl<$($name: Operand),*> Operand for ($($name,)*) {
+            type Item = ($($name::Item,)*);
+            type Rows = ($($name::Rows,)*);
+
+            #[inline]
+            fn into_rows(self) -> Self::Rows {
+                ($(self.$i.into_rows(),)*)
+            }
+        }
+
+        // SAFETY: the exclusive columns are those of each member in turn, and are separate borrows.
+        #[allow(unused_assignments)]
+        unsafe impl<$($name: Rows),*> Rows for ($($name,)*) {
+            type Item = ($($name::Item,)*);
+            const EXCLUSIVE: usize = 0 $(+ $name::EXCLUSIVE)*;
+
+            #[inline]
+            fn measure(&self, lengths: &mut Lengths) -> Result<(), Error> {
+                $(self.$i.measure(lengths)?;)*
+                Ok(())
+            }
+
+            fn split_at(self, mid: usize) -> (Self, Self) {
+                let halves = ($(self.$i.split_at(mid),)*);
+                (($(halves.$i.0,)*), ($(halves.$i.1,)*))
+            }
+
+            #[inline(always)]
+            fn exclusive(&self, mut k: usize) -> (Pointer, usize) {
+                $(
+                    if k < $name::EXCLUSIVE {
+                        return self.$i.exclusive(k);
+                    }
+                    k -= $name::EXCLUSIVE;
+                )*
+                (NonNull::dangling(), 0)
+            }
+
+            #[inline(always)]
+            unsafe fn rebind(&mut self, mut starts: &[Pointer]) {
+                $(
+                    // SAFETY: `starts` now begins at this member's columns.
+                    unsafe { self.$i.rebind(starts) };
+                    starts = if $name::EXCLUSIVE < starts.len() { &starts[$name::EXCLUSIVE..] } else { &[] };
+                )*
+            }
+
+            #[inline(always)]
+            unsafe fn item(&self, i: usize) -> Self::Item {
+                // SAFETY: the caller's promise holds for each member.
+                unsafe { ($(self.$i.item(i),)*) }
+            }
+        }
+    };
+}
+
+tuples!([] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11);

@@ -1,0 +1,116 @@
+//! The struct as the expansion sees it.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote};
+use syn::ext::IdentExt;
+use syn::{Data, DeriveInput, Fields, Generics, Ident, Lifetime, Member, Path, Visibility};
+
+use crate::attr::{self, FieldAttrs, RowAttrs};
+use crate::errors::Errors;
+use crate::tokens::{generated, mentions, replace_self};
+use crate::valid;
+
+pub struct Row<'a> {
+    pub input: &'a DeriveInput,
+    pub attrs: RowAttrs,
+    /// The path of soa-core.
+    pub krate: Path,
+    /// The struct's type, with its generic arguments.
+    pub ty: TokenStream,
+    /// The struct's generics, with `Self` spelled out.
+    pub generics: Generics,
+    /// The lifetime of the proxies, distinct from the struct's own.
+    pub lifetime: Lifetime,
+    pub tuple: bool,
+    pub fields: Vec<Field<'a>>,
+}
+
+pub struct Field<'a> {
+    pub attrs: FieldAttrs,
+    pub vis: &'a Visibility,
+    pub member: Member,
+    /// The field's type, with `Self` spelled out.
+    pub ty: TokenStream,
+    /// Whether the type depends on a type parameter, so that its needs become `where` bounds.
+    pub generic: bool,
+}
+
+impl<'a> Row<'a> {
+    pub fn parse(input: &'a DeriveInput, errors: &mut Errors) -> Option<Self> {
+        let data = match &input.data {
+            Data::Struct(data) => data,
+            Data::Enum(data) => {
+                errors.at(
+                    data.enum_token,
+                    "`Soa` is derived for structs; an enum can be a field of one \
+                     (in a `pod` struct, through `#[derive(Leaf)]`)",
+                );
+                return None;
+            }
+            Data::Union(data) => {
+                errors.at(data.union_token, "`Soa` is derived for structs; a union can be a field of one");
+                return None;
+            }
+        };
+        let mut attrs = RowAttrs::parse(&input.attrs, errors);
+        let name = &input.ident;
+        let arguments = input.generics.split_for_impl().1;
+        let arguments = arguments.as_turbofish();
+        let ty = quote!(#name #arguments);
+
+        let is_parameter = |ident: &Ident| input.generics.type_params().any(|p| p.ident == *ident);
+        let fields = data.fields.iter().zip(data.fields.members()).map(|(field, mut member)| {
+            match &mut member {
+                Member::Named(ident) => ident.set_span(generated(ident.span())),
+                Member::Unnamed(index) => index.span = Span::call_site(),
+            }
+            let ty = replace_self(&field.ty, &ty);
+            Field {
+                attrs: FieldAttrs::parse(&field.attrs, errors),
+                vis: &field.vis,
+                member,
+                generic: mentions(&ty, &is_parameter),
+                ty,
+            }
+        });
+        let fields = fields.collect();
+
+        let mut generics: Generics = syn::parse2(replace_self(&input.generics, &ty)).ok()?;
+        generics.where_clause = syn::parse2(replace_self(&input.generics.where_clause, &ty)).ok()?;
+
+        let mut lifetime = String::from("soa");
+        while generics.lifetimes().any(|own| own.lifetime.ident == lifetime) {
+            lifetime.push('_');
+        }
+        let row = Row {
+            input,
+            krate: attr::crate_path(attrs.krate.take()),
+            attrs,
+            ty,
+            generics,
+            lifetime: Lifetime::new(&format!("'{lifetime}"), Span::call_site()),
+            tuple: matches!(data.fields, Fields::Unnamed(_)),
+            fields,
+        };
+        valid::check(&row, errors).then_some(row)
+    }
+
+    /// The struct's name, as text.
+    pub fn name(&self) -> String {
+        self.input.ident.unraw().to_string()
+    }
+
+    /// The name of a generated type, such as `HitRef`.
+    pub fn sibling(&self, suffix: &str) -> Ident {
+        let span = generated(self.input.ident.span());
+        format_ident!("{}{suffix}", self.name(), span = span)
+    }
+}
+
+/// A field's name as text: `type` for `r#type`, `0` for the first field of a tuple struct.
+pub fn member_name(member: &Member) -> String {
+    match member {
+        Member::Named(ident) => ident.unraw().to_string(),
+        Member::Unnamed(index) => index.index.to_string(),
+    }
+}

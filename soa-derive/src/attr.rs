@@ -1,0 +1,152 @@
+//! The `#[soa(..)]` attributes of a struct and of its fields.
+
+use proc_macro2::Span;
+use syn::meta::ParseNestedMeta;
+use syn::{Attribute, LitInt, Member, Path, Result, Type, parse_quote};
+
+use crate::errors::Errors;
+
+/// The largest alignment that Rust allows a type.
+const MAX_ALIGN: usize = 1 << 29;
+
+/// A trait that `#[soa(derive(..))]` implements field by field.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Capability {
+    Clone,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+}
+
+impl Capability {
+    const ALL: [(&str, Self); 7] = [
+        ("Clone", Self::Clone),
+        ("Debug", Self::Debug),
+        ("PartialEq", Self::PartialEq),
+        ("Eq", Self::Eq),
+        ("PartialOrd", Self::PartialOrd),
+        ("Ord", Self::Ord),
+        ("Hash", Self::Hash),
+    ];
+
+    fn parse(meta: &ParseNestedMeta) -> Result<Self> {
+        let found = Self::ALL.iter().find(|(name, _)| meta.path.is_ident(name));
+        found.map(|&(_, capability)| capability).ok_or_else(|| {
+            let names = Self::ALL.map(|(name, _)| name).join(", ");
+            meta.error(format!("`#[soa(derive(..))]` takes {names}"))
+        })
+    }
+}
+
+#[derive(Default)]
+pub struct RowAttrs {
+    pub pod: bool,
+    pub align: Option<(usize, Span)>,
+    pub scalars_of: Option<Type>,
+    pub capabilities: Vec<Capability>,
+    pub krate: Option<Path>,
+}
+
+impl RowAttrs {
+    pub fn parse(attrs: &[Attribute], errors: &mut Errors) -> Self {
+        let mut parsed = Self::default();
+        for attr in ours(attrs) {
+            errors.keep(attr.parse_nested_meta(|meta| parsed.parse_one(&meta)));
+        }
+        if parsed.pod {
+            parsed.add(Capability::Clone);
+        }
+        parsed
+    }
+
+    fn parse_one(&mut self, meta: &ParseNestedMeta) -> Result<()> {
+        if meta.path.is_ident("pod") {
+            self.pod = true;
+            Ok(())
+        } else if meta.path.is_ident("align") {
+            let literal: LitInt = meta.value()?.parse()?;
+            match literal.base10_parse::<usize>() {
+                Ok(align) if align.is_power_of_two() && align <= MAX_ALIGN => {
+                    set_once(&mut self.align, (align, literal.span()), meta)
+                }
+                _ => Err(syn::Error::new_spanned(
+                    literal,
+                    "`align` must be a power of two, at most 2^29",
+                )),
+            }
+        } else if meta.path.is_ident("scalars_of") {
+            set_once(&mut self.scalars_of, meta.value()?.parse()?, meta)
+        } else if meta.path.is_ident("crate") {
+            set_once(&mut self.krate, meta.value()?.parse()?, meta)
+        } else if meta.path.is_ident("derive") {
+            meta.parse_nested_meta(|meta| Capability::parse(&meta).map(|found| self.add(found)))
+        } else {
+            Err(meta.error(
+                "unknown attribute; a struct takes `pod`, `align = N`, `derive(..)`, \
+                 `scalars_of = Row` and `crate = path`",
+            ))
+        }
+    }
+
+    fn add(&mut self, capability: Capability) {
+        if !self.capabilities.contains(&capability) {
+            self.capabilities.push(capability);
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct FieldAttrs {
+    pub flatten: bool,
+    pub before: Option<Member>,
+}
+
+impl FieldAttrs {
+    pub fn parse(attrs: &[Attribute], errors: &mut Errors) -> Self {
+        let mut parsed = Self::default();
+        for attr in ours(attrs) {
+            errors.keep(attr.parse_nested_meta(|meta| {
+                if meta.path.is_ident("flatten") {
+                    parsed.flatten = true;
+                    Ok(())
+                } else if meta.path.is_ident("before") {
+                    set_once(&mut parsed.before, meta.value()?.parse()?, &meta)
+                } else {
+                    Err(meta.error("unknown attribute; a field takes `flatten` and `before = field`"))
+                }
+            }));
+        }
+        parsed
+    }
+}
+
+/// The path of soa-core, given the `crate = path` attribute if there was one.
+pub fn crate_path(given: Option<Path>) -> Path {
+    given.unwrap_or_else(|| parse_quote!(::soa_core))
+}
+
+pub fn ours(attrs: &[Attribute]) -> impl Iterator<Item = &Attribute> {
+    attrs.iter().filter(|attr| attr.path().is_ident("soa"))
+}
+
+/// The first word of each item in the `#[repr(..)]` attributes.
+pub fn reprs(attrs: &[Attribute]) -> Vec<syn::Ident> {
+    type List = syn::punctuated::Punctuated<syn::Meta, syn::Token![,]>;
+    let lists = attrs.iter().filter(|attr| attr.path().is_ident("repr"));
+    // rustc reports a malformed `repr` itself.
+    lists
+        .filter_map(|attr| attr.parse_args_with(List::parse_terminated).ok())
+        .flatten()
+        .filter_map(|meta| meta.path().get_ident().cloned())
+        .collect()
+}
+
+fn set_once<T>(slot: &mut Option<T>, value: T, meta: &ParseNestedMeta) -> Result<()> {
+    match slot.replace(value) {
+        None => Ok(()),
+        Some(_) => Err(meta.error("this attribute is given twice")),
+    }
+}

@@ -1,0 +1,140 @@
+//! `Soa`, `PodRow` and `ScalarsOf`: the struct's shape, and how a whole row moves.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use super::bounds::Scope;
+use super::proxies;
+use crate::ast::{Field, Row, member_name};
+use crate::tokens::generated;
+
+pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
+    let (krate, ty) = (&row.krate, &row.ty);
+    let (name, pod) = (row.name(), row.attrs.pod);
+    let shapes = row.fields.iter().map(|field| field_shape(row, field));
+    let (pointers, pointers_item) = pointers(row, scope);
+    let align = row.attrs.align.map(|(align, span)| {
+        let checked = quote_spanned!(generated(span)=> #krate::__private::checked_align::<Self>(#align));
+        quote!(const ALIGN: ::core::primitive::usize = #checked;)
+    });
+
+    let members = row.fields.iter().map(|field| &field.member);
+    let reads = row.fields.iter().map(|Field { ty, attrs, .. }| {
+        if attrs.flatten { quote!(<#ty as #krate::Soa>::read_row(__at)) } else { quote!(__at.read::<#ty>()) }
+    });
+    let writes = row.fields.iter().map(|Field { ty, attrs, member, .. }| {
+        if attrs.flatten {
+            quote!(<#ty as #krate::Soa>::write_row(&__row.#member, __at);)
+        } else {
+            quote!(__at.write::<#ty>(&__row.#member);)
+        }
+    });
+    let shared = proxies::build(row, "Ref", |Field { ty, attrs, member, .. }| {
+        if attrs.flatten { quote!(<#ty as #krate::Soa>::share_row(&__row.#member)) } else { quote!(&*__row.#member) }
+    });
+
+    let soa = scope.implement(quote!(#krate::Soa for #ty));
+    let pod_row = pod.then(|| {
+        let head = scope.implement(quote!(#krate::PodRow for #ty));
+        quote!(#[automatically_derived] unsafe #head {})
+    });
+    let scalars = row.attrs.scalars_of.as_ref().filter(|_| pod).map(|of| {
+        let head = scope.implement(quote!(#krate::ScalarsOf<#of> for #ty));
+        quote!(#[automatically_derived] #head {})
+    });
+    // Evaluating the constants here reports a bad alignment or too many columns at the struct.
+    let check = (row.generics.params.is_empty() && (align.is_some() || pointers_item.is_some()))
+        .then(|| quote!(const _: ::core::primitive::usize = <#ty as #krate::Soa>::ALIGN;));
+    let no_drop = no_drop(row);
+
+    quote! {
+        #pointers_item
+        #[automatically_derived]
+        unsafe #soa {
+            const SHAPE: &'static #krate::shape::Shape =
+                &#krate::shape::Shape::of_struct::<Self>(#name, #pod, &[#(#shapes),*]);
+            #align
+            type Pointers = #pointers;
+
+            #[inline(always)]
+            unsafe fn read_row(__at: &mut #krate::__private::Cursor) -> Self {
+                unsafe { Self { #(#members: #reads),* } }
+            }
+            #[inline(always)]
+            unsafe fn write_row(__row: &Self, __at: &mut #krate::__private::Cursor) {
+                unsafe { #(#writes)* }
+            }
+            #[inline(always)]
+            fn share_row<'__short>(__row: &'__short #krate::Mut<'_, Self>) -> #krate::Ref<'__short, Self> {
+                #shared
+            }
+        }
+        #pod_row
+        #scalars
+        #check
+        #no_drop
+    }
+}
+
+fn field_shape(row: &Row, field: &Field) -> TokenStream {
+    let (krate, member, ty) = (&row.krate, &field.member, &field.ty);
+    let name = member_name(member);
+    let shape = match (field.attrs.flatten, row.attrs.pod) {
+        (true, true) => quote!(#krate::__private::pod_shape::<#ty>()),
+        (true, false) => quote!(<#ty as #krate::Soa>::SHAPE),
+        (false, true) => quote!(&#krate::__private::pod_leaf::<#ty, _>({
+            use #krate::__private::ViaBytemuckInstead as _;
+            #krate::__private::Probe::<#ty>::VIA
+        })),
+        (false, false) => quote!(&#krate::shape::Shape::of_any::<#ty>()),
+    };
+    let before = row.attrs.scalars_of.as_ref().zip(field.attrs.before.as_ref()).map(|(of, before)| {
+        let name = member_name(before);
+        // The offset is only a proof that the row has such a field.
+        quote_spanned!(generated(before.span())=> .placed_before(#name, ::core::mem::offset_of!(#of, #before)))
+    });
+    quote!(#krate::shape::Field::new(#name, ::core::mem::offset_of!(Self, #member), #shape) #before)
+}
+
+/// A type with room for one pointer for each leaf, and its declaration if it needs one.
+fn pointers(row: &Row, scope: &Scope) -> (TokenStream, Option<TokenStream>) {
+    let (krate, ty, vis) = (&row.krate, &row.ty, &row.input.vis);
+    let nested: Vec<_> = row.fields.iter().filter(|field| field.attrs.flatten).map(|field| &field.ty).collect();
+    let own = row.fields.len() - nested.len();
+    let own = quote!([#krate::__private::Pointer; #own]);
+    if nested.is_empty() {
+        return (own, None);
+    }
+    // A named struct, since a tuple would leak the types of private fields.
+    let name = row.sibling("__Pointers");
+    let (generics, bounds) = (&scope.0, &scope.0.where_clause);
+    let applied = scope.apply(&name);
+    let clone = scope.implement(quote!(::core::clone::Clone for #applied));
+    let copy = scope.implement(quote!(::core::marker::Copy for #applied));
+    let item = quote! {
+        #[doc(hidden)]
+        #[repr(C)]
+        #vis struct #name #generics (
+            #own,
+            #(<#nested as #krate::Soa>::Pointers,)*
+            ::core::marker::PhantomData<fn() -> #ty>,
+        ) #bounds;
+        #[automatically_derived]
+        #clone { #[inline] fn clone(&self) -> Self { *self } }
+        #[automatically_derived]
+        #copy {}
+    };
+    (applied, Some(item))
+}
+
+/// Two impls that conflict if the struct implements `Drop`, which could never see a whole row.
+fn no_drop(row: &Row) -> TokenStream {
+    let ty = &row.ty;
+    let head = Scope(row.generics.clone()).implement(quote!(SoaRowMustNotImplementDrop for #ty));
+    quote! {
+        trait SoaRowMustNotImplementDrop {}
+        impl<__T: ::core::ops::Drop> SoaRowMustNotImplementDrop for __T {}
+        #head {}
+    }
+}

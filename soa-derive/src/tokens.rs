@@ -1,0 +1,32 @@
+//! Searches and rewrites of token streams.
+
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::ToTokens;
+
+/// Whether any identifier in `tokens` passes `test`.
+pub fn mentions(tokens: impl ToTokens, test: &dyn Fn(&Ident) -> bool) -> bool {
+    tokens.into_token_stream().into_iter().any(|tree| match tree {
+        TokenTree::Ident(ident) => test(&ident),
+        TokenTree::Group(group) => mentions(group.stream(), test),
+        _ => false,
+    })
+}
+
+/// Spells out `Self`, which would mean another type inside a proxy.
+pub fn replace_self(tokens: impl ToTokens, row: &TokenStream) -> TokenStream {
+    let replace = |tree| match tree {
+        TokenTree::Ident(ident) if ident == "Self" => row.clone(),
+        TokenTree::Group(old) => {
+            let mut new = Group::new(old.delimiter(), replace_self(old.stream(), row));
+            new.set_span(old.span());
+            new.into_token_stream()
+        }
+        other => other.into_token_stream(),
+    };
+    tokens.into_token_stream().into_iter().map(replace).collect()
+}
+
+/// The same place in the source, marked as generated so that lints pass over it.
+pub fn generated(span: Span) -> Span {
+    Span::call_site().located_at(span)
+}

@@ -1,0 +1,27 @@
+//! Rules that span several attributes.
+
+use crate::ast::Row;
+use crate::attr;
+use crate::errors::Errors;
+
+/// Reports every broken rule, and returns whether the struct can still be expanded.
+pub fn check(row: &Row, errors: &mut Errors) -> bool {
+    if let Some(of) = &row.attrs.scalars_of {
+        if !row.attrs.pod {
+            errors.at(of, "scalars are stored as bytes, so add `pod`: `#[soa(pod, scalars_of = ..)]`");
+        }
+        if let Some((_, span)) = row.attrs.align {
+            let message = "scalars take the alignment of their rows; put `align` on the row";
+            errors.keep(Err(syn::Error::new(span, message)));
+        }
+    } else {
+        for before in row.fields.iter().filter_map(|field| field.attrs.before.as_ref()) {
+            errors.at(before, "`before` places a scalar, so the struct needs `#[soa(scalars_of = Row)]`");
+        }
+    }
+    let packed = attr::reprs(&row.input.attrs).into_iter().find(|repr| repr == "packed");
+    if let Some(packed) = &packed {
+        errors.at(packed, "`Soa` does not take `repr(packed)`; remove it, as columns have no padding anyway");
+    }
+    packed.is_none()
+}
