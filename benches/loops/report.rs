@@ -84,7 +84,10 @@ impl Report {
 
     pub fn print(&self) {
         let top = Side::Ours(SimdLevel::current());
-        println!("\nSpeed-ups of `SoaVec` with {}, unless a heading says otherwise.\n", SimdLevel::current());
+        println!(
+            "\nSpeed-ups of `SoaVec` with {}, unless a heading says otherwise.\n",
+            SimdLevel::current()
+        );
         println!(
             "| work | rows | ns a row | best peer | best peer's iterator | `Vec<T>` \
              | `Collection`: best peer | AVX2: best peer | portable: best peer |"
@@ -101,7 +104,9 @@ impl Report {
             };
             let peers = [Side::PeerRows, Side::PeerColumns];
             let cells = [
-                best(&[top]).map(|time| format!("{:.3}", time / line.len as f64)).unwrap_or_default(),
+                best(&[top])
+                    .map(|time| format!("{:.3}", time / line.len as f64))
+                    .unwrap_or_default(),
                 ratio(&peers, top),
                 ratio(&[Side::PeerRows], top),
                 ratio(&[Side::Structs], top),

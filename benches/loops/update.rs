@@ -47,7 +47,9 @@ pub fn run(case: &mut Case) {
     let mut rows = ours::rows(len);
     case.time_ours(&mut rows, |rows| tuned(rows));
     case.time(Side::Collection, "Collection", &mut Collection::from(&rows), |rows| tuned(rows));
-    case.time(Side::Structs, "Vec", &mut rows.to_vec(), |rows| rows.iter_mut().for_each(|p| step!(p, dt)));
+    case.time(Side::Structs, "Vec", &mut rows.to_vec(), |rows| {
+        rows.iter_mut().for_each(|p| step!(p, dt))
+    });
 
     macro_rules! peer {
         ($name:literal, $rows:expr, |$all:ident| $columns:expr) => {

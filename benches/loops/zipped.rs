@@ -25,7 +25,8 @@ pub fn run(case: &mut Case) {
 
     let (mut out, from) = (ours::rows(len), ours::rows(len));
     let tuned = |out: &mut SoaSlice<ours::Row>| {
-        zip((RowIndex, out, &from, &gains)).for_each(|(i, out, from, gain)| step!(i, out, from, gain, *));
+        zip((RowIndex, out, &from, &gains))
+            .for_each(|(i, out, from, gain)| step!(i, out, from, gain, *));
     };
     case.time_ours(&mut out, |out| tuned(out));
     case.time(Side::Collection, "Collection", &mut Collection::from(&out), |out| tuned(out));

@@ -44,7 +44,9 @@ pub use error::Error;
 #[cfg(feature = "alloc")]
 pub use layout::Layout;
 pub use loops::{Operand, RowIndex, SimdLevel, Zip, try_zip, zip};
-pub use row::capabilities::{CloneRow, DebugRow, EqRow, HashRow, OrdRow, PartialEqRow, PartialOrdRow};
+pub use row::capabilities::{
+    CloneRow, DebugRow, EqRow, HashRow, OrdRow, PartialEqRow, PartialOrdRow,
+};
 pub use row::{Columns, ColumnsMut, Mut, PodRow, Proxies, Ref, ScalarsOf, Soa};
 pub use shape::Leaf;
 pub use slice::{Iter, IterMut, SoaIndex, SoaSlice, View, ViewMut};

@@ -48,7 +48,10 @@ impl<'a> Row<'a> {
                 return None;
             }
             Data::Union(data) => {
-                errors.at(data.union_token, "`Soa` is derived for structs; a union can be a field of one");
+                errors.at(
+                    data.union_token,
+                    "`Soa` is derived for structs; a union can be a field of one",
+                );
                 return None;
             }
         };
@@ -76,7 +79,8 @@ impl<'a> Row<'a> {
         let fields = fields.collect();
 
         let mut generics: Generics = syn::parse2(replace_self(&input.generics, &ty)).ok()?;
-        generics.where_clause = syn::parse2(replace_self(&input.generics.where_clause, &ty)).ok()?;
+        generics.where_clause =
+            syn::parse2(replace_self(&input.generics.where_clause, &ty)).ok()?;
 
         let mut lifetime = String::from("soa");
         while generics.lifetimes().any(|own| own.lifetime.ident == lifetime) {

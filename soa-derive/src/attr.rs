@@ -115,7 +115,8 @@ impl FieldAttrs {
                 } else if meta.path.is_ident("before") {
                     set_once(&mut parsed.before, meta.value()?.parse()?, &meta)
                 } else {
-                    Err(meta.error("unknown attribute; a field takes `flatten` and `before = field`"))
+                    Err(meta
+                        .error("unknown attribute; a field takes `flatten` and `before = field`"))
                 }
             }));
         }

@@ -7,7 +7,8 @@ use syn::{Data, DeriveInput, Error, Fields, Result};
 
 use crate::attr;
 
-const INTEGERS: [&str; 10] = ["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize"];
+const INTEGERS: [&str; 10] =
+    ["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize"];
 
 pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
     let name = &input.ident;
@@ -19,7 +20,10 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
         ));
     };
     if let Some(variant) = data.variants.iter().find(|v| !matches!(v.fields, Fields::Unit)) {
-        return Err(Error::new_spanned(&variant.fields, "the variants of a `Leaf` enum have no fields"));
+        return Err(Error::new_spanned(
+            &variant.fields,
+            "the variants of a `Leaf` enum have no fields",
+        ));
     }
     if !input.generics.params.is_empty() {
         return Err(Error::new_spanned(&input.generics, "a `Leaf` enum has no generic parameters"));

@@ -22,9 +22,8 @@ pub fn derive_soa(input: TokenStream) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);
     let mut errors = errors::Errors::default();
     // A struct with a bad attribute still expands, so that its uses raise no further errors.
-    let mut output = ast::Row::parse(&input, &mut errors)
-        .map(|row| expand::row(&row))
-        .unwrap_or_default();
+    let mut output =
+        ast::Row::parse(&input, &mut errors).map(|row| expand::row(&row)).unwrap_or_default();
     output.extend(errors.into_tokens());
     output.into()
 }
@@ -33,7 +32,5 @@ pub fn derive_soa(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Leaf, attributes(soa))]
 pub fn derive_leaf(input: TokenStream) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);
-    leaf::expand(&input)
-        .unwrap_or_else(syn::Error::into_compile_error)
-        .into()
+    leaf::expand(&input).unwrap_or_else(syn::Error::into_compile_error).into()
 }

@@ -8,7 +8,10 @@ use crate::errors::Errors;
 pub fn check(row: &Row, errors: &mut Errors) -> bool {
     if let Some(of) = &row.attrs.scalars_of {
         if !row.attrs.pod {
-            errors.at(of, "scalars are stored as bytes, so add `pod`: `#[soa(pod, scalars_of = ..)]`");
+            errors.at(
+                of,
+                "scalars are stored as bytes, so add `pod`: `#[soa(pod, scalars_of = ..)]`",
+            );
         }
         if let Some((_, span)) = row.attrs.align {
             let message = "scalars take the alignment of their rows; put `align` on the row";
@@ -16,12 +19,18 @@ pub fn check(row: &Row, errors: &mut Errors) -> bool {
         }
     } else {
         for before in row.fields.iter().filter_map(|field| field.attrs.before.as_ref()) {
-            errors.at(before, "`before` places a scalar, so the struct needs `#[soa(scalars_of = Row)]`");
+            errors.at(
+                before,
+                "`before` places a scalar, so the struct needs `#[soa(scalars_of = Row)]`",
+            );
         }
     }
     let packed = attr::reprs(&row.input.attrs).into_iter().find(|repr| repr == "packed");
     if let Some(packed) = &packed {
-        errors.at(packed, "`Soa` does not take `repr(packed)`; remove it, as columns have no padding anyway");
+        errors.at(
+            packed,
+            "`Soa` does not take `repr(packed)`; remove it, as columns have no padding anyway",
+        );
     }
     packed.is_none()
 }

@@ -11,7 +11,9 @@ use crate::row::capabilities::Show;
 use crate::slice::bytes::tables;
 use crate::slice::table::Table;
 use crate::slice::traits::borrows_as_slice;
-use crate::{DebugRow, EqRow, Error, Layout, Mut, PartialEqRow, PodRow, Ref, ScalarsOf, SoaSlice, ViewMut};
+use crate::{
+    DebugRow, EqRow, Error, Layout, Mut, PartialEqRow, PodRow, Ref, ScalarsOf, SoaSlice, ViewMut,
+};
 
 /// A fixed number of rows of `T`, and one `S`, in one buffer with the [`Layout`] of CMS's SoATemplate.
 ///

@@ -112,19 +112,25 @@ fn without_paths(type_name: &str) -> String {
 
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut table = Vec::from([["member", "kind", "type", "offset", "size", "padding"].map(String::from)]);
+        let mut table =
+            Vec::from([["member", "kind", "type", "offset", "size", "padding"].map(String::from)]);
         table.extend(self.members.iter().map(|member| {
             let kind = match member.kind {
                 MemberKind::Column => "column",
                 MemberKind::Scalar => "scalar",
             };
-            let [offset, size, padding] = [member.offset, member.size, member.padding].map(|n| n.to_string());
+            let [offset, size, padding] =
+                [member.offset, member.size, member.padding].map(|n| n.to_string());
             [member.name.clone(), kind.into(), member.type_name.clone(), offset, size, padding]
         }));
-        let [w0, w1, w2, w3, w4, w5] =
-            core::array::from_fn(|i| table.iter().map(|line| line[i].chars().count()).max().unwrap_or(0));
+        let [w0, w1, w2, w3, w4, w5] = core::array::from_fn(|i| {
+            table.iter().map(|line| line[i].chars().count()).max().unwrap_or(0)
+        });
         for [name, kind, ty, offset, size, padding] in &table {
-            writeln!(f, "{name:w0$}  {kind:w1$}  {ty:w2$}  {offset:>w3$}  {size:>w4$}  {padding:>w5$}")?;
+            writeln!(
+                f,
+                "{name:w0$}  {kind:w1$}  {ty:w2$}  {offset:>w3$}  {size:>w4$}  {padding:>w5$}"
+            )?;
         }
         write!(f, "{} rows in {} bytes, aligned to {}", self.rows, self.bytes, self.align)
     }

@@ -65,7 +65,10 @@ impl<T: PodRow, S: ScalarsOf<T>> Plan<T, S> {
     #[inline]
     pub fn new(len: usize) -> Result<Self, Error> {
         const {
-            assert!(S::SHAPE.column_align() <= T::ALIGN, "the row's `align` is below the alignment of a scalar");
+            assert!(
+                S::SHAPE.column_align() <= T::ALIGN,
+                "the row's `align` is below the alignment of a scalar"
+            );
         }
         let total = |columns: &[Column], len: usize| {
             columns.iter().try_fold(0usize, |sum, column| {
@@ -75,7 +78,9 @@ impl<T: PodRow, S: ScalarsOf<T>> Plan<T, S> {
         let bytes = total(columns::<T>(), len)
             .and_then(|rows| rows.checked_add(total(columns::<S>(), 1)?))
             .filter(|&bytes| bytes <= isize::MAX as usize - T::ALIGN);
-        bytes.map(|bytes| Self { len, bytes, types: PhantomData }).ok_or(Error::CapacityOverflow { len })
+        bytes
+            .map(|bytes| Self { len, bytes, types: PhantomData })
+            .ok_or(Error::CapacityOverflow { len })
     }
 
     /// The number of rows.
@@ -152,7 +157,9 @@ impl<T: PodRow, S: ScalarsOf<T>> Plan<T, S> {
             return Err(Error::Misaligned { align: T::ALIGN, excess });
         }
         let mut error = None;
-        self.for_each(|slot| error = error.or_else(|| Self::find_invalid(slot, &bytes[slot.values()])));
+        self.for_each(|slot| {
+            error = error.or_else(|| Self::find_invalid(slot, &bytes[slot.values()]))
+        });
         error.map_or(Ok(()), Err)
     }
 
@@ -164,7 +171,9 @@ impl<T: PodRow, S: ScalarsOf<T>> Plan<T, S> {
         let (at, value) = ty.find_invalid(values)?;
         let type_name = column.shape.type_name();
         Some(match slot.kind {
-            MemberKind::Column => Error::InvalidValue { column: name, row: at / column.size, value, type_name },
+            MemberKind::Column => {
+                Error::InvalidValue { column: name, row: at / column.size, value, type_name }
+            }
             MemberKind::Scalar => Error::InvalidScalar { scalar: name, value, type_name },
         })
     }

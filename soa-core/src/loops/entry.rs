@@ -53,9 +53,9 @@ unsafe fn column<'a, R: Rows>(rows: &R, len: usize, k: usize) -> &'a mut Bytes {
 ///
 /// LLVM inlines a large closure only if it has one caller. A direct call of the `#[inline(always)]`
 /// loop from each level would copy the loop first, and leave the closure with three. Called through
-/// this, the loop first takes in its closure, and is then copied whole. Should a compiler never see
+/// this, the loop first takes in its closure, and is then copied whole. It also keeps the loop from
+/// rustc's own inliner, which would drop what the `&mut` arguments say. Should a compiler never see
 /// through it, each level calls the portable loop, which is still right.
-#[cfg(target_arch = "x86_64")]
 #[inline(always)]
 fn late<P: Copy>(function: P) -> P {
     let mut choices = [None; 2];
@@ -79,11 +79,13 @@ macro_rules! entry {
 
             #[inline(always)]
             pub unsafe fn run<R: Rows, F: FnMut(R::Item)>(rows: R, len: usize, body: &mut F) {
+                #[cfg(target_arch = "x86_64")]
+                let level = crate::SimdLevel::current();
                 // SAFETY: `each_row` rebinds the columns, and the processor has the current level.
                 unsafe {
                     $(let $column = column(&rows, len, Position::$column as usize);)*
                     #[cfg(target_arch = "x86_64")]
-                    match crate::SimdLevel::current() {
+                    match level {
                         crate::SimdLevel::Avx512 => return avx512(rows, len, body, $($column),*),
                         crate::SimdLevel::Avx2 => return avx2(rows, len, body, $($column),*),
                         crate::SimdLevel::Portable => {}
@@ -107,7 +109,7 @@ macro_rules! entry {
                 }
             }
 
-            entry!(@level #[inline(never)] portable $($column)*);
+            entry!(@level #[inline] portable $($column)*);
             entry!(@level
                 #[cfg(target_arch = "x86_64")]
                 #[inline]
@@ -125,9 +127,7 @@ macro_rules! entry {
     (@level $(#[$attribute:meta])* $name:ident $($column:ident)*) => {
         $(#[$attribute])*
         unsafe fn $name<R: Rows, F: FnMut(R::Item)>(rows: R, len: usize, body: &mut F, $($column: &mut Bytes),*) {
-            let each_row = each_row::<R, F>;
-            #[cfg(target_arch = "x86_64")]
-            let each_row = late(each_row as unsafe fn(_, _, _, $(entry!(@infer $column)),*));
+            let each_row = late(each_row::<R, F> as unsafe fn(_, _, _, $(entry!(@infer $column)),*));
             // SAFETY: the caller's promise.
             unsafe { each_row(rows, len, body, $($column),*) }
         }

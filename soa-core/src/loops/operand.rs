@@ -81,7 +81,11 @@ impl Lengths {
     fn add(&mut self, found: usize) -> Result<(), Error> {
         let (operand, expected) = (self.seen, *self.common.get_or_insert(found));
         self.seen += 1;
-        if found == expected { Ok(()) } else { Err(Error::UnequalOperands { operand, found, expected }) }
+        if found == expected {
+            Ok(())
+        } else {
+            Err(Error::UnequalOperands { operand, found, expected })
+        }
     }
 }
 
@@ -149,7 +153,10 @@ unsafe impl<'a, T: Soa> Rows for ViewMut<'a, T> {
 
     #[inline(always)]
     unsafe fn rebind(&mut self, starts: &[Pointer]) {
-        let (mut table, count) = (*self.table(), if starts.len() < Self::EXCLUSIVE { starts.len() } else { Self::EXCLUSIVE });
+        let (mut table, count) = (
+            *self.table(),
+            if starts.len() < Self::EXCLUSIVE { starts.len() } else { Self::EXCLUSIVE },
+        );
         // SAFETY: both have `count` pointers, and the new ones reach the same rows.
         unsafe {
             starts.as_ptr().copy_to_nonoverlapping(table.pointers_mut().as_mut_ptr(), count);

@@ -31,7 +31,8 @@ pub(super) unsafe fn run<R: Rows + Send, F: Fn(R::Item) + Sync>(rows: R, len: us
         let start = Instant::now();
         share(sample, sampled, 1, body);
         // Too few rows to spare a sample are shared out at once: each may be a long job.
-        let cheap = start.elapsed().as_nanos() * (len as u128) < WORTH_SHARING.as_nanos() * sampled as u128;
+        let cheap =
+            start.elapsed().as_nanos() * (len as u128) < WORTH_SHARING.as_nanos() * sampled as u128;
         share(rest, len - sampled, if cheap { 1 } else { threads * PIECES_PER_THREAD }, body);
     }
 }
@@ -42,8 +43,16 @@ fn to_grain(rows: usize) -> usize {
 
 /// Runs the rows as `pieces` jobs. This is the closure's only call site, which lets it be inlined.
 #[inline(never)]
-unsafe fn share<R: Rows + Send, F: Fn(R::Item) + Sync>(rows: R, len: usize, pieces: usize, mut body: &F) {
+unsafe fn share<R: Rows + Send, F: Fn(R::Item) + Sync>(
+    rows: R,
+    len: usize,
+    pieces: usize,
+    body: &F,
+) {
     if pieces == 1 || len < 2 {
+        // The standard `FnMut for &F` is not `#[inline]`, and would keep the closure out of the loop.
+        #[allow(clippy::redundant_closure)]
+        let mut body = |item| body(item);
         // SAFETY: the caller's promise.
         return unsafe { entry::run(rows, len, &mut body) };
     }

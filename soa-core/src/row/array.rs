@@ -5,7 +5,9 @@ use core::fmt;
 use core::hash::{Hash, Hasher};
 use core::mem::MaybeUninit;
 
-use super::capabilities::{CloneRow, DebugRow, EqRow, HashRow, OrdRow, PartialEqRow, PartialOrdRow, Show};
+use super::capabilities::{
+    CloneRow, DebugRow, EqRow, HashRow, OrdRow, PartialEqRow, PartialOrdRow, Show,
+};
 use super::cursor::{Cursor, Unpacker};
 use super::{Columns, ColumnsMut, Mut, PodRow, Proxies, Ref, Soa};
 use crate::shape::Shape;
@@ -117,14 +119,20 @@ impl<T: PartialOrdRow, const N: usize> PartialOrdRow for [T; N] {
     #[inline]
     fn partial_cmp_rows(a: Ref<'_, Self>, b: Ref<'_, Self>) -> Option<Ordering> {
         let equal = Some(Ordering::Equal);
-        (0..N).map(|i| T::partial_cmp_rows(a[i], b[i])).find(|order| *order != equal).unwrap_or(equal)
+        (0..N)
+            .map(|i| T::partial_cmp_rows(a[i], b[i]))
+            .find(|order| *order != equal)
+            .unwrap_or(equal)
     }
 }
 
 impl<T: OrdRow, const N: usize> OrdRow for [T; N] {
     #[inline]
     fn cmp_rows(a: Ref<'_, Self>, b: Ref<'_, Self>) -> Ordering {
-        (0..N).map(|i| T::cmp_rows(a[i], b[i])).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+        (0..N)
+            .map(|i| T::cmp_rows(a[i], b[i]))
+            .find(|order| order.is_ne())
+            .unwrap_or(Ordering::Equal)
     }
 }
 

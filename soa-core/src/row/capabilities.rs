@@ -85,7 +85,12 @@ impl<T: DebugRow> fmt::Debug for Show<'_, T> {
 }
 
 #[doc(hidden)]
-pub fn show_struct(f: &mut fmt::Formatter<'_>, name: &str, tuple: bool, fields: &[(&str, &dyn fmt::Debug)]) -> fmt::Result {
+pub fn show_struct(
+    f: &mut fmt::Formatter<'_>,
+    name: &str,
+    tuple: bool,
+    fields: &[(&str, &dyn fmt::Debug)],
+) -> fmt::Result {
     let fields = fields.iter();
     if tuple {
         fields.fold(&mut f.debug_tuple(name), |out, (_, value)| out.field(value)).finish()

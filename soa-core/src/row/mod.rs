@@ -116,7 +116,10 @@ pub trait ScalarsOf<T>: PodRow {}
 #[doc(hidden)]
 #[track_caller]
 pub const fn checked_align<T: Soa>(align: usize) -> usize {
-    assert!(align >= T::SHAPE.column_align(), "`align` is below the alignment of one of the struct's fields");
+    assert!(
+        align >= T::SHAPE.column_align(),
+        "`align` is below the alignment of one of the struct's fields"
+    );
     align
 }
 

@@ -28,14 +28,20 @@ pub struct Column {
 pub const fn columns<T: Soa>() -> &'static [Column] {
     const {
         let count = T::SHAPE.columns;
-        let table: &[Column] =
-            if count <= FEW_COLUMNS { Flat::<T, FEW_COLUMNS>::TABLE } else { Flat::<T, MAX_COLUMNS>::TABLE };
+        let table: &[Column] = if count <= FEW_COLUMNS {
+            Flat::<T, FEW_COLUMNS>::TABLE
+        } else {
+            Flat::<T, MAX_COLUMNS>::TABLE
+        };
         table.split_at(count).0
     }
 }
 
 pub(super) const fn within_limit(count: usize) -> usize {
-    assert!(count <= MAX_COLUMNS, "a struct can have at most 1024 columns; store some arrays without `flatten`");
+    assert!(
+        count <= MAX_COLUMNS,
+        "a struct can have at most 1024 columns; store some arrays without `flatten`"
+    );
     count
 }
 

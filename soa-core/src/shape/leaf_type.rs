@@ -68,7 +68,9 @@ impl LeafType {
     #[doc(hidden)]
     pub const fn of_enum<E, Repr: Leaf>(name: &'static str, variants: &'static [Variant]) -> Self {
         match *Repr::TYPE {
-            Self::Number(repr) if size_of::<E>() == repr.size() => Self::Enum { name, repr, variants },
+            Self::Number(repr) if size_of::<E>() == repr.size() => {
+                Self::Enum { name, repr, variants }
+            }
             _ => panic!("a `Leaf` enum must have the size of its `repr`"),
         }
     }
@@ -127,15 +129,20 @@ where
     let consecutive = variants.windows(2).all(|pair| pair[0].value + 1 == pair[1].value);
     let narrow = |variant: Option<&Variant>| I::try_from(variant?.value).ok();
     match (narrow(variants.first()), narrow(variants.last())) {
-        (Some(first), Some(last)) if consecutive => find(bytes, |value: I| (first <= value) & (value <= last)),
-        _ if variants.is_sorted_by_key(|variant| variant.value) => {
-            find(bytes, |value: I| variants.binary_search_by_key(&value.into(), |v| v.value).is_ok())
+        (Some(first), Some(last)) if consecutive => {
+            find(bytes, |value: I| (first <= value) & (value <= last))
         }
+        _ if variants.is_sorted_by_key(|variant| variant.value) => find(bytes, |value: I| {
+            variants.binary_search_by_key(&value.into(), |v| v.value).is_ok()
+        }),
         _ => find(bytes, |value: I| variants.iter().any(|variant| variant.value == value.into())),
     }
 }
 
-fn find<I: bytemuck::Pod + Into<i128>>(bytes: &[u8], valid: impl Fn(I) -> bool) -> Option<(usize, i128)> {
+fn find<I: bytemuck::Pod + Into<i128>>(
+    bytes: &[u8],
+    valid: impl Fn(I) -> bool,
+) -> Option<(usize, i128)> {
     let values = || bytes.chunks_exact(size_of::<I>()).map(bytemuck::pod_read_unaligned::<I>);
     // With no early exit, the pass over valid data is vectorised.
     if values().fold(true, |all, value| all & valid(value)) {

@@ -87,7 +87,12 @@ impl Shape {
     }
 
     pub const fn of_leaf<T>(ty: &'static LeafType) -> Self {
-        Self { kind: Kind::Leaf(Some(ty)), pod: true, zeroable: ty.is_zeroable(), ..Self::of_any::<T>() }
+        Self {
+            kind: Kind::Leaf(Some(ty)),
+            pod: true,
+            zeroable: ty.is_zeroable(),
+            ..Self::of_any::<T>()
+        }
     }
 
     pub const fn of_array<T, const N: usize>(element: &'static Shape) -> Self {
@@ -103,7 +108,8 @@ impl Shape {
 
     pub const fn of_struct<T>(name: &'static str, pod: bool, fields: &'static [Field]) -> Self {
         let kind = Kind::Struct { name, fields };
-        let mut shape = Self { kind, columns: 0, column_align: 1, pod, zeroable: pod, ..Self::of_any::<T>() };
+        let mut shape =
+            Self { kind, columns: 0, column_align: 1, pod, zeroable: pod, ..Self::of_any::<T>() };
         let mut rest = fields;
         while let [Field { shape: field, .. }, tail @ ..] = rest {
             shape.columns = columns::within_limit(shape.columns + field.columns);

@@ -47,7 +47,8 @@ unsafe impl<F: Leaf> PodColumn<ViaLeaf> for F {
 // SAFETY: `Pod` promises no padding, interior mutability or pointers, and that any bytes are valid.
 #[diagnostic::do_not_recommend]
 unsafe impl<F: bytemuck::Pod> PodColumn<ViaBytemuck> for F {
-    const TYPE: &'static LeafType = &LeafType::Opaque { size: size_of::<F>(), align: align_of::<F>() };
+    const TYPE: &'static LeafType =
+        &LeafType::Opaque { size: size_of::<F>(), align: align_of::<F>() };
 }
 
 pub const fn pod_leaf<F: PodColumn<Via>, Via: Copy>(_: Via) -> Shape {

@@ -14,7 +14,10 @@ use crate::{Error, Mut, PodRow, Ref, ScalarsOf};
 ///
 /// `buffer` is aligned to `T::ALIGN` and has `plan.bytes()` bytes, or the plan has no bytes.
 #[inline]
-pub(crate) unsafe fn tables<T: PodRow, S: ScalarsOf<T>>(plan: Plan<T, S>, buffer: NonNull<u8>) -> (Table<T>, Table<S>) {
+pub(crate) unsafe fn tables<T: PodRow, S: ScalarsOf<T>>(
+    plan: Plan<T, S>,
+    buffer: NonNull<u8>,
+) -> (Table<T>, Table<S>) {
     let (mut rows, mut scalars) = (Table::<T>::EMPTY, Table::<S>::EMPTY);
     if plan.bytes() > 0 {
         plan.for_each(|slot| {
@@ -54,7 +57,10 @@ impl<'a, T: PodRow> View<'a, T> {
     }
 
     /// As [`from_bytes`](Self::from_bytes), for the layout of a `Collection<T, S>`.
-    pub fn from_bytes_with_scalars<S: ScalarsOf<T> + 'a>(bytes: &'a [u8], len: usize) -> Result<(Self, Ref<'a, S>), Error> {
+    pub fn from_bytes_with_scalars<S: ScalarsOf<T> + 'a>(
+        bytes: &'a [u8],
+        len: usize,
+    ) -> Result<(Self, Ref<'a, S>), Error> {
         let plan = Plan::<T, S>::new(len)?;
         plan.check(bytes)?;
         // SAFETY: the bytes fit the plan, hold valid values, and are shared for `'a`.

@@ -1,6 +1,8 @@
 //! Indices and ranges.
 
-use core::ops::{Bound, Range, RangeBounds, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+use core::ops::{
+    Bound, Range, RangeBounds, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive,
+};
 
 use super::{View, ViewMut};
 use crate::{Mut, Ref, Soa};

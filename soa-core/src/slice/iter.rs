@@ -29,7 +29,10 @@ macro_rules! iterator {
     ($name:ident of $view:ident, $item:ident, $row:ident) => {
         impl<'a, T: Soa> $name<'a, T> {
             #[inline(always)]
-            fn take_row(&mut self, pick: impl FnOnce(&mut Range<usize>) -> Option<usize>) -> Option<$item<'a, T>> {
+            fn take_row(
+                &mut self,
+                pick: impl FnOnce(&mut Range<usize>) -> Option<usize>,
+            ) -> Option<$item<'a, T>> {
                 let i = pick(&mut self.rest)?;
                 // SAFETY: `i` has just left `rest`, so its borrow passes to the proxy.
                 Some(unsafe { self.table.$row(i) })

@@ -55,7 +55,9 @@ impl<T: Soa> SoaSlice<T> {
     #[inline(always)]
     pub(crate) unsafe fn from_table(table: &Table<T>, len: usize) -> &Self {
         // SAFETY: the table is the only field with a size, and `repr(C)` puts it first.
-        unsafe { &*(ptr::slice_from_raw_parts(ptr::from_ref(table).cast::<()>(), len) as *const Self) }
+        unsafe {
+            &*(ptr::slice_from_raw_parts(ptr::from_ref(table).cast::<()>(), len) as *const Self)
+        }
     }
 
     /// # Safety
@@ -64,7 +66,10 @@ impl<T: Soa> SoaSlice<T> {
     #[inline(always)]
     pub(crate) unsafe fn from_table_mut(table: &mut Table<T>, len: usize) -> &mut Self {
         // SAFETY: as in `from_table`.
-        unsafe { &mut *(ptr::slice_from_raw_parts_mut(ptr::from_mut(table).cast::<()>(), len) as *mut Self) }
+        unsafe {
+            &mut *(ptr::slice_from_raw_parts_mut(ptr::from_mut(table).cast::<()>(), len)
+                as *mut Self)
+        }
     }
 
     #[inline(always)]

@@ -77,7 +77,9 @@ impl<T: Soa> Table<T> {
         let name = |column| ColumnName::new(T::SHAPE, column);
         match odd_one {
             None => Ok((table, expected)),
-            Some((odd, found)) => Err(Error::UnequalColumns { column: name(odd), found, first: name(0), expected }),
+            Some((odd, found)) => {
+                Err(Error::UnequalColumns { column: name(odd), found, first: name(0), expected })
+            }
         }
     }
 
@@ -140,7 +142,9 @@ impl<T: Soa> Table<T> {
     /// Copies the bits of the first `len` rows to `target`, which must not overlap them.
     #[inline]
     pub(crate) unsafe fn copy_to(&self, target: &Self, len: usize) {
-        for ((from, to), column) in self.pointers().iter().zip(target.pointers()).zip(columns::<T>()) {
+        for ((from, to), column) in
+            self.pointers().iter().zip(target.pointers()).zip(columns::<T>())
+        {
             // SAFETY: the caller's promise.
             unsafe { from.copy_to_nonoverlapping(*to, len * column.size) }
         }

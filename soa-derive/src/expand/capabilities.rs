@@ -49,7 +49,11 @@ impl Writer<'_> {
     fn functions(&self, nested: TokenStream, leaf: TokenStream) -> Vec<TokenStream> {
         let Self { ours, standard, .. } = self;
         let pick = |Field { ty, attrs, .. }: &Field| {
-            if attrs.flatten { quote!(<#ty as #ours>::#nested) } else { quote!(<#ty as #standard>::#leaf) }
+            if attrs.flatten {
+                quote!(<#ty as #ours>::#nested)
+            } else {
+                quote!(<#ty as #standard>::#leaf)
+            }
         };
         self.row.fields.iter().map(pick).collect()
     }
@@ -86,7 +90,11 @@ impl Writer<'_> {
             }
             Capability::Eq => {
                 let checks = self.row.fields.iter().map(|Field { ty, attrs, .. }| {
-                    if attrs.flatten { quote!(#krate::__private::is_eq_row::<#ty>();) } else { quote!(#krate::__private::is_eq::<#ty>();) }
+                    if attrs.flatten {
+                        quote!(#krate::__private::is_eq_row::<#ty>();)
+                    } else {
+                        quote!(#krate::__private::is_eq::<#ty>();)
+                    }
                 });
                 quote!(fn check_fields() { #(#checks)* })
             }
@@ -96,7 +104,9 @@ impl Writer<'_> {
                 quote!(::core::option::Option<#ordering>),
                 quote!(::core::option::Option::Some(#ordering::Equal)),
             ),
-            Capability::Ord => compare(quote!(cmp_rows), quote!(cmp), ordering.clone(), quote!(#ordering::Equal)),
+            Capability::Ord => {
+                compare(quote!(cmp_rows), quote!(cmp), ordering.clone(), quote!(#ordering::Equal))
+            }
             Capability::Hash => {
                 let hash = self.functions(quote!(hash_row), quote!(hash));
                 quote! {
@@ -142,34 +152,50 @@ impl Writer<'_> {
             let name = row.sibling(suffix);
             let (proxy, other) = (own.apply(&name), others.apply(&name));
             // Proxies with flattened members are invariant, so comparisons take two lifetimes.
-            let binary = || own.with(&other_lifetime).implement(quote!(#standard<#other> for #proxy));
+            let binary =
+                || own.with(&other_lifetime).implement(quote!(#standard<#other> for #proxy));
             let unary = || own.implement(quote!(#standard for #proxy));
             let (head, body) = match capability {
                 Capability::Clone => return TokenStream::new(),
-                Capability::Debug => (unary(), quote! {
-                    fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                        #row_trait::fmt_row(#this, __f)
-                    }
-                }),
-                Capability::PartialEq => (binary(), quote! {
-                    #[inline]
-                    fn eq(&self, __other: &#other) -> ::core::primitive::bool { #row_trait::eq_rows(#this, #that) }
-                }),
+                Capability::Debug => (
+                    unary(),
+                    quote! {
+                        fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                            #row_trait::fmt_row(#this, __f)
+                        }
+                    },
+                ),
+                Capability::PartialEq => (
+                    binary(),
+                    quote! {
+                        #[inline]
+                        fn eq(&self, __other: &#other) -> ::core::primitive::bool { #row_trait::eq_rows(#this, #that) }
+                    },
+                ),
                 Capability::Eq => (unary(), quote!()),
-                Capability::PartialOrd => (binary(), quote! {
-                    #[inline]
-                    fn partial_cmp(&self, __other: &#other) -> ::core::option::Option<#ordering> {
-                        #row_trait::partial_cmp_rows(#this, #that)
-                    }
-                }),
-                Capability::Ord => (unary(), quote! {
-                    #[inline]
-                    fn cmp(&self, __other: &Self) -> #ordering { #row_trait::cmp_rows(#this, #that) }
-                }),
-                Capability::Hash => (unary(), quote! {
-                    #[inline]
-                    fn hash<__H: ::core::hash::Hasher>(&self, __state: &mut __H) { #row_trait::hash_row(#this, __state) }
-                }),
+                Capability::PartialOrd => (
+                    binary(),
+                    quote! {
+                        #[inline]
+                        fn partial_cmp(&self, __other: &#other) -> ::core::option::Option<#ordering> {
+                            #row_trait::partial_cmp_rows(#this, #that)
+                        }
+                    },
+                ),
+                Capability::Ord => (
+                    unary(),
+                    quote! {
+                        #[inline]
+                        fn cmp(&self, __other: &Self) -> #ordering { #row_trait::cmp_rows(#this, #that) }
+                    },
+                ),
+                Capability::Hash => (
+                    unary(),
+                    quote! {
+                        #[inline]
+                        fn hash<__H: ::core::hash::Hasher>(&self, __state: &mut __H) { #row_trait::hash_row(#this, __state) }
+                    },
+                ),
             };
             quote!(#[automatically_derived] #head { #body })
         };

@@ -15,7 +15,8 @@ pub fn row(row: &Row) -> TokenStream {
     let structs = proxies::structs(row, &generics);
     let proxies = proxies::impls(row, &generics);
     let storage = storage::impls(row, &generics);
-    let capabilities = row.attrs.capabilities.iter().map(|&one| capabilities::impls(row, &generics, one));
+    let capabilities =
+        row.attrs.capabilities.iter().map(|&one| capabilities::impls(row, &generics, one));
     quote! {
         #structs
         const _: () = {

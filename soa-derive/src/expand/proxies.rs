@@ -18,10 +18,34 @@ struct Form {
 }
 
 const FORMS: [Form; 4] = [
-    Form { suffix: "Ref", builder: "row", what: "A shared borrow of one row", mutable: false, whole_column: false },
-    Form { suffix: "Mut", builder: "row_mut", what: "A mutable borrow of one row", mutable: true, whole_column: false },
-    Form { suffix: "Columns", builder: "column", what: "The columns", mutable: false, whole_column: true },
-    Form { suffix: "ColumnsMut", builder: "column_mut", what: "The mutable columns", mutable: true, whole_column: true },
+    Form {
+        suffix: "Ref",
+        builder: "row",
+        what: "A shared borrow of one row",
+        mutable: false,
+        whole_column: false,
+    },
+    Form {
+        suffix: "Mut",
+        builder: "row_mut",
+        what: "A mutable borrow of one row",
+        mutable: true,
+        whole_column: false,
+    },
+    Form {
+        suffix: "Columns",
+        builder: "column",
+        what: "The columns",
+        mutable: false,
+        whole_column: true,
+    },
+    Form {
+        suffix: "ColumnsMut",
+        builder: "column_mut",
+        what: "The mutable columns",
+        mutable: true,
+        whole_column: true,
+    },
 ];
 
 impl Form {
@@ -95,7 +119,11 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
         let (alias, builder) = (ident(form.suffix), ident(form.builder));
         let proxy = scope.apply(&row.sibling(form.suffix));
         let value = build(row, form.suffix, |Field { ty, attrs, .. }| {
-            if attrs.flatten { quote!(<#ty as #proxies>::#builder(__at)) } else { quote!(__at.#builder()) }
+            if attrs.flatten {
+                quote!(<#ty as #proxies>::#builder(__at))
+            } else {
+                quote!(__at.#builder())
+            }
         });
         quote! {
             type #alias = #proxy;

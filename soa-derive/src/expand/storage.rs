@@ -15,13 +15,18 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
     let shapes = row.fields.iter().map(|field| field_shape(row, field));
     let (pointers, pointers_item) = pointers(row, scope);
     let align = row.attrs.align.map(|(align, span)| {
-        let checked = quote_spanned!(generated(span)=> #krate::__private::checked_align::<Self>(#align));
+        let checked =
+            quote_spanned!(generated(span)=> #krate::__private::checked_align::<Self>(#align));
         quote!(const ALIGN: ::core::primitive::usize = #checked;)
     });
 
     let members = row.fields.iter().map(|field| &field.member);
     let reads = row.fields.iter().map(|Field { ty, attrs, .. }| {
-        if attrs.flatten { quote!(<#ty as #krate::Soa>::read_row(__at)) } else { quote!(__at.read::<#ty>()) }
+        if attrs.flatten {
+            quote!(<#ty as #krate::Soa>::read_row(__at))
+        } else {
+            quote!(__at.read::<#ty>())
+        }
     });
     let writes = row.fields.iter().map(|Field { ty, attrs, member, .. }| {
         if attrs.flatten {
@@ -31,7 +36,11 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
         }
     });
     let shared = proxies::build(row, "Ref", |Field { ty, attrs, member, .. }| {
-        if attrs.flatten { quote!(<#ty as #krate::Soa>::share_row(&__row.#member)) } else { quote!(&*__row.#member) }
+        if attrs.flatten {
+            quote!(<#ty as #krate::Soa>::share_row(&__row.#member))
+        } else {
+            quote!(&*__row.#member)
+        }
     });
 
     let soa = scope.implement(quote!(#krate::Soa for #ty));
@@ -100,7 +109,8 @@ fn field_shape(row: &Row, field: &Field) -> TokenStream {
 /// A type with room for one pointer for each leaf, and its declaration if it needs one.
 fn pointers(row: &Row, scope: &Scope) -> (TokenStream, Option<TokenStream>) {
     let (krate, ty, vis) = (&row.krate, &row.ty, &row.input.vis);
-    let nested: Vec<_> = row.fields.iter().filter(|field| field.attrs.flatten).map(|field| &field.ty).collect();
+    let nested: Vec<_> =
+        row.fields.iter().filter(|field| field.attrs.flatten).map(|field| &field.ty).collect();
     let own = row.fields.len() - nested.len();
     let own = quote!([#krate::__private::Pointer; #own]);
     if nested.is_empty() {

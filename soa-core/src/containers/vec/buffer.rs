@@ -59,7 +59,8 @@ impl<T: Soa> Buffer<T> {
                 if *to < *from {
                     from.copy_to(*to, len * column.size);
                 }
-                old_start = old_start.add(Self::pitch(column.size, self.capacity).unwrap_unchecked());
+                old_start =
+                    old_start.add(Self::pitch(column.size, self.capacity).unwrap_unchecked());
                 new_start = new_start.add(Self::pitch(column.size, capacity).unwrap_unchecked());
             }
         }

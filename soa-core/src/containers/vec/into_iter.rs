@@ -21,7 +21,11 @@ impl<T: Soa> IntoIterator for SoaVec<T> {
     #[inline]
     fn into_iter(mut self) -> IntoIter<T> {
         let rest = 0..core::mem::take(&mut self.len);
-        IntoIter { buffer: core::mem::replace(&mut self.buffer, Buffer::new()), rest, owns: PhantomData }
+        IntoIter {
+            buffer: core::mem::replace(&mut self.buffer, Buffer::new()),
+            rest,
+            owns: PhantomData,
+        }
     }
 }
 

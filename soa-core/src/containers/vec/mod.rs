@@ -89,7 +89,9 @@ impl<T: Soa> SoaVec<T> {
     #[inline(never)]
     #[track_caller]
     fn grow(&mut self, additional: usize) {
-        let needed = or_raise(self.len.checked_add(additional).ok_or(Error::CapacityOverflow { len: additional }));
+        let needed = or_raise(
+            self.len.checked_add(additional).ok_or(Error::CapacityOverflow { len: additional }),
+        );
         // Each column takes an alignment unit however short it is, so start with one that is full.
         let least = (T::ALIGN * T::SHAPE.column_count() / size_of::<T>().max(1)).clamp(1, 32);
         let capacity = needed.max(self.capacity().saturating_mul(2)).max(least);
@@ -206,7 +208,8 @@ impl<T: Soa> Extend<T> for SoaVec<T> {
         let mut rows = rows.into_iter();
         while let Some(row) = rows.next() {
             // The hint is believed only in proportion to the rows that have really come.
-            let believable = self.len.saturating_mul(15).max(TRUSTED_HINT_BYTES / size_of::<T>().max(1));
+            let believable =
+                self.len.saturating_mul(15).max(TRUSTED_HINT_BYTES / size_of::<T>().max(1));
             self.reserve(rows.size_hint().0.min(believable).saturating_add(1));
             self.push(row);
             self.fill_spare(rows.by_ref());
