@@ -3,6 +3,7 @@
 pub(crate) mod bytes;
 mod index;
 mod iter;
+pub(crate) mod pick;
 pub(crate) mod table;
 pub(crate) mod traits;
 mod view;

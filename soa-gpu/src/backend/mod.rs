@@ -1,0 +1,87 @@
+//! What a device must be able to do, and the back ends that do it.
+
+#[cfg(feature = "cuda")]
+pub mod cuda;
+#[cfg(any(feature = "cuda", feature = "hip"))]
+mod gpu;
+#[cfg(feature = "hip")]
+pub mod hip;
+pub mod host;
+#[cfg(any(feature = "cuda", feature = "hip"))]
+mod rtc;
+
+use std::ffi::c_void;
+
+use crate::source::Unit;
+use crate::{Binary, Grid, Result};
+
+pub trait Runtime: Send + Sync {
+    /// What the device is, for people.
+    fn description(&self) -> String;
+
+    /// Memory at a multiple of `align`. If `zeroed` is false, the caller writes all of it next.
+    fn allocate(&self, bytes: usize, align: usize, zeroed: bool) -> Result<Box<dyn Memory>>;
+
+    /// Whether [`compile`](Self::compile) can work at all.
+    fn check_compiler(&self) -> Result<()>;
+
+    fn compile(&self, unit: &Unit) -> Result<Binary>;
+
+    /// Makes a binary ready to launch. It runs none of the binary's code.
+    fn load(&self, binary: Binary, has_fault_record: bool) -> Result<Box<dyn Function>>;
+}
+
+/// One allocation. Its methods panic on a range that it does not hold.
+pub trait Memory: Send + Sync {
+    fn address(&self) -> u64;
+
+    fn write(&mut self, offset: usize, from: &[u8]) -> Result<()>;
+
+    fn read(&self, to: &mut [u8]) -> Result<()>;
+
+    /// The bytes, if the host can reach them.
+    fn host_bytes(&mut self) -> Option<&mut [u8]> {
+        None
+    }
+}
+
+/// The mirror of `soa::Fault`: whether a range check failed, the index, and the length.
+pub type Fault = [u64; 3];
+
+/// A loaded kernel.
+pub trait Function: Send {
+    /// Runs the kernel to its end, and returns what this run put in its fault record.
+    ///
+    /// # Safety
+    ///
+    /// `grid` has passed its check, `parameters` points at a value for each of the kernel's own, and
+    /// the kernel is sound to run with them.
+    unsafe fn run(&mut self, grid: Grid, parameters: &[*const c_void]) -> Result<Fault>;
+}
+
+/// Stands in for a back end whose feature is off.
+macro_rules! absent {
+    ($module:ident, $feature:literal) => {
+        #[cfg(not(feature = $feature))]
+        pub mod $module {
+            use super::{Binary, Result, Runtime, Unit};
+
+            const REASON: &str = concat!("soa-gpu was built without its feature `", $feature, "`");
+
+            pub fn count() -> Result<usize, String> {
+                Err(REASON.into())
+            }
+
+            pub fn open(_: usize) -> Result<Box<dyn Runtime>> {
+                unreachable!("there is no such device")
+            }
+
+            pub fn compile(_: &Unit, _: &str) -> Result<Binary> {
+                Err(crate::Error::no_compiler(REASON))
+            }
+        }
+    };
+}
+
+absent!(cuda, "cuda");
+absent!(hip, "hip");

@@ -1,0 +1,39 @@
+//! Compiled device code.
+
+use std::ffi::CString;
+
+use crate::{Error, Result, Source, backend};
+
+/// A kernel compiled for one architecture. Making one needs the vendor's compiler, but no GPU.
+#[derive(Clone, Debug)]
+pub struct Binary {
+    pub(crate) image: Vec<u8>,
+    /// The kernel's symbol in the image.
+    pub(crate) symbol: CString,
+}
+
+impl Binary {
+    /// Compiles `kernel` with NVRTC for an architecture such as `sm_90a`, or with hipRTC for one such
+    /// as `gfx942`.
+    ///
+    /// # Errors
+    ///
+    /// If the compiler is missing, does not know the architecture, or rejects the source.
+    pub fn compile(source: &Source, kernel: &str, architecture: &str) -> Result<Self> {
+        let unit = source.unit(kernel)?;
+        if architecture.starts_with("sm_") {
+            backend::cuda::compile(&unit, architecture)
+        } else if architecture.starts_with("gfx") {
+            backend::hip::compile(&unit, architecture)
+        } else {
+            Err(Error::no_compiler(format!(
+                "{architecture:?} is no architecture; they are named like sm_90 or gfx942"
+            )))
+        }
+    }
+
+    /// The cubin or AMD code object, as `cuobjdump` or `llvm-objdump` reads it.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.image
+    }
+}

@@ -1,0 +1,62 @@
+//! Builds device source into a shared library.
+
+use std::env;
+use std::ffi::OsString;
+use std::fs;
+use std::process::{Command, Output, Stdio};
+
+use crate::{Error, Result};
+
+const FLAGS: [&str; 9] = [
+    "-std=c++17",
+    "-O2",
+    "-shared",
+    "-fPIC",
+    "-fvisibility=hidden",
+    "-fno-exceptions",
+    "-fno-strict-aliasing",
+    "-ffp-contract=off",
+    "-w",
+];
+
+/// Runs the compiler that `CXX` names, or else `c++`.
+fn run(configure: impl FnOnce(&mut Command) -> &mut Command) -> Result<Output> {
+    let program =
+        env::var_os("CXX").filter(|name| !name.is_empty()).unwrap_or_else(|| OsString::from("c++"));
+    configure(Command::new(&program).stdin(Stdio::null())).output().map_err(|error| {
+        Error::no_compiler(format!(
+            "cannot run {program:?}: {error}; install g++ or clang++, or name one in CXX"
+        ))
+    })
+}
+
+pub fn check_compiler() -> Result<()> {
+    let output = run(|command| command.arg("--version"))?;
+    let reason = || {
+        format!(
+            "the C++ compiler does not work: {}",
+            String::from_utf8_lossy(&output.stderr).trim()
+        )
+    };
+    output.status.success().then_some(()).ok_or_else(|| Error::no_compiler(reason()))
+}
+
+/// The bytes of a shared library that runs the kernel of this translation unit.
+pub fn build(unit: &[u8], kernel: &str) -> Result<Vec<u8>> {
+    let folder =
+        tempfile::tempdir().map_err(|error| Error::call("making a temporary folder", error))?;
+    let (source, library) = (folder.path().join("kernel.cpp"), folder.path().join("kernel.so"));
+    let prelude = concat!("#line 1 \"prelude.cuh\"\n", include_str!("prelude.cuh")).as_bytes();
+    let entry = concat!("#line 1 \"entry.cuh\"\n", include_str!("entry.cuh")).as_bytes();
+    fs::write(&source, [prelude, entry, unit, b"SOA_EXPORTS(SOA_KERNEL)\n"].concat())
+        .map_err(|error| Error::call("writing the source", error))?;
+
+    let extra = env::var("SOA_CXXFLAGS").unwrap_or_default();
+    let output = run(|command| {
+        command.args(FLAGS).args(extra.split_whitespace()).arg(&source).arg("-o").arg(&library)
+    })?;
+    if !output.status.success() {
+        return Err(Error::compile(kernel, String::from_utf8_lossy(&output.stderr).trim_end()));
+    }
+    fs::read(&library).map_err(|error| Error::call("reading the compiled kernel", error))
+}

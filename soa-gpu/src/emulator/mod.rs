@@ -1,0 +1,13 @@
+//! Runs device source on the CPU, built by the system's C++ compiler.
+//!
+//! It is public only so that the test suite's fake drivers can run kernels. It can change in any release.
+
+#![allow(missing_docs)]
+
+mod compiler;
+mod module;
+mod schedule;
+
+pub use compiler::{build, check_compiler};
+pub use module::Module;
+pub use schedule::ThreadOrder;

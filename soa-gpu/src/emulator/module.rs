@@ -1,0 +1,71 @@
+//! A compiled kernel, loaded into this process.
+
+use std::error::Error as _;
+use std::ffi::c_void;
+
+use libloading::Library;
+use tempfile::TempDir;
+
+use super::schedule::{self, RunThreads, ThreadOrder};
+use crate::backend::Fault;
+use crate::{Error, Grid, Result};
+
+pub struct Module {
+    run_threads: RunThreads,
+    fault_record: unsafe extern "C" fn() -> *mut Fault,
+    /// Keeps the two functions valid.
+    _library: Library,
+    /// Windows cannot delete a library while it is loaded.
+    _folder: Option<TempDir>,
+}
+
+impl Module {
+    /// # Safety
+    ///
+    /// `image` came from [`build`](super::build), and its static constructors are sound to run.
+    pub unsafe fn load(image: &[u8]) -> Result<Self> {
+        let folder =
+            tempfile::tempdir().map_err(|error| Error::call("making a temporary folder", error))?;
+        let path = folder.path().join(libloading::library_filename("kernel"));
+        std::fs::write(&path, image)
+            .map_err(|error| Error::call("writing the compiled kernel", error))?;
+        let failed = |error: libloading::Error| {
+            Error::call(
+                "loading the compiled kernel",
+                error.source().map_or(error.to_string(), ToString::to_string),
+            )
+        };
+        // SAFETY: the caller's promise; entry.cuh declares both functions with these types.
+        unsafe {
+            let library = Library::new(&path).map_err(failed)?;
+            Ok(Self {
+                run_threads: *library.get("soa_run_threads").map_err(failed)?,
+                fault_record: *library.get("soa_fault_record").map_err(failed)?,
+                _library: library,
+                _folder: cfg!(windows).then_some(folder),
+            })
+        }
+    }
+
+    /// The module's `soa_fault`, which lives as long as it does.
+    pub fn fault_record(&self) -> *mut Fault {
+        // SAFETY: the library is loaded, and the function only takes an address.
+        unsafe { (self.fault_record)() }
+    }
+
+    /// Runs the kernel to its end.
+    ///
+    /// # Safety
+    ///
+    /// `grid` is within the limits of a launch, `parameters` points at a value for each of the
+    /// kernel's own, and the kernel is sound to run with them.
+    pub unsafe fn run(
+        &self,
+        grid: Grid,
+        order: ThreadOrder,
+        parameters: *const *const c_void,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { schedule::run(self.run_threads, grid, order, parameters) }
+    }
+}

@@ -1,0 +1,74 @@
+//! What can go wrong on a device.
+
+use std::fmt;
+
+/// The result of an operation on a device.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong. `Debug` prints the message too, so that `unwrap` shows a compiler's log legibly.
+#[derive(Clone, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)] // Each message says what its fields are.
+pub enum Error {
+    /// A length or some bytes were refused.
+    #[error(transparent)]
+    Data(#[from] soa_core::Error),
+
+    /// The name is not that of any back end.
+    #[error(
+        "unknown device {name:?}; the names are cpu, emulator, emulator:reversed, cuda:N and hip:N"
+    )]
+    UnknownDevice { name: String },
+
+    /// The device cannot be opened here.
+    #[error("cannot open `{device}`: {reason}")]
+    Unavailable { device: String, reason: String },
+
+    /// The compiler that is needed is missing or does not suit the device.
+    #[error("cannot compile device source: {reason}")]
+    NoCompiler { reason: String },
+
+    /// This back end cannot do that.
+    #[error("`{device}` cannot {operation}")]
+    Unsupported { device: String, operation: &'static str },
+
+    /// A call to a driver, a compiler library or the operating system failed.
+    #[error("{call} failed: {reason}")]
+    Call { call: &'static str, reason: String },
+
+    /// The device has too little memory.
+    #[error("the device is out of memory: {bytes} bytes were asked for, and {free} are free")]
+    OutOfMemory { bytes: usize, free: usize },
+
+    /// The source did not compile. The log gives the user's own file name and lines.
+    #[error("kernel `{kernel}` does not compile:\n{log}")]
+    Compile { kernel: String, log: String },
+
+    /// A launch was refused before anything ran.
+    #[error("cannot launch `{kernel}`: {reason}")]
+    Refused { kernel: String, reason: String },
+
+    /// A range check failed. That thread stopped, and the device is still usable.
+    #[error("kernel `{kernel}`: index {index} is out of range for length {len}")]
+    IndexOutOfRange { kernel: String, index: i64, len: u64 },
+}
+
+impl Error {
+    pub(crate) fn call(call: &'static str, reason: impl fmt::Display) -> Self {
+        Self::Call { call, reason: reason.to_string() }
+    }
+
+    pub(crate) fn no_compiler(reason: impl Into<String>) -> Self {
+        Self::NoCompiler { reason: reason.into() }
+    }
+
+    pub(crate) fn compile(kernel: &str, log: impl Into<String>) -> Self {
+        Self::Compile { kernel: kernel.into(), log: log.into() }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,59 @@
+//! The C++ twin of a set of `pod` structs.
+
+mod emit;
+mod names;
+mod types;
+
+use std::fmt;
+
+use soa_core::PodRow;
+pub(crate) use types::{Spelling, Types};
+
+/// A C++ header for `pod` structs, the same for CUDA, HIP and the emulator. It prints as its text.
+///
+/// A [`Source`](crate::Source) has one already; this is for reading it.
+///
+/// ```
+/// use soa_core::Soa;
+/// use soa_gpu::Header;
+///
+/// #[derive(Soa)]
+/// #[soa(pod)]
+/// struct Hit { energy: f32 }
+///
+/// assert!(Header::new().declare::<Hit>().to_string().contains("struct Hit {"));
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Header {
+    pub(crate) types: Types,
+}
+
+impl Header {
+    /// A header with views and range checks, and no structs yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Declares `T`, a struct or a `Leaf` enum, and every such type inside it, under their Rust names.
+    ///
+    /// A name that C++ reserves, or that an earlier type took, gains a trailing underscore.
+    #[must_use]
+    pub fn declare<T: PodRow>(mut self) -> Self {
+        self.types.add(T::SHAPE, None);
+        self
+    }
+
+    /// Declares the struct `T` under another name, for example to tell `Pair<f32>` from `Pair<f64>`.
+    #[must_use]
+    pub fn declare_as<T: PodRow>(mut self, name: &str) -> Self {
+        self.types.add(T::SHAPE, Some(name));
+        self
+    }
+}
+
+impl fmt::Display for Header {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(include_str!("soa.cuh"))?;
+        emit::definitions(f, &self.types)
+    }
+}

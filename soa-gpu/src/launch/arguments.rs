@@ -1,0 +1,128 @@
+//! What can be passed to a kernel.
+
+use soa_core::shape::{LeafType, Shape};
+use soa_core::{Leaf, PodRow, ScalarsOf};
+
+use crate::{Device, DeviceCollection};
+
+/// The most arguments that a launch takes.
+pub const MOST_ARGUMENTS: usize = 16;
+
+/// One argument, with its type erased. It cannot be named or made outside this crate.
+pub struct Erased<'a> {
+    pub(super) ty: Type,
+    pub(super) bytes: &'a [u8],
+    pub(super) device: Option<&'a Device>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Type {
+    Value(&'static LeafType),
+    Collection { rows: &'static Shape, scalars: &'static Shape, mutable: bool },
+}
+
+impl Type {
+    /// A quick test that can miss: equal constants may have different addresses.
+    pub fn is(self, other: Self) -> bool {
+        use std::ptr::eq;
+        match (self, other) {
+            (Self::Value(a), Self::Value(b)) => eq(a, b),
+            (
+                Self::Collection { rows: a, scalars: s, mutable: m },
+                Self::Collection { rows: b, scalars: t, mutable: n },
+            ) => eq(a, b) && eq(s, t) && m == n,
+            _ => false,
+        }
+    }
+}
+
+/// One argument of a kernel.
+///
+/// | Rust | C++ parameter |
+/// |---|---|
+/// | `&mut DeviceCollection<T, S>` | `soa::ViewMut<T, S>` or `soa::View<T, S>`; `S` can be left out |
+/// | `&DeviceCollection<T, S>` | `soa::View<T, S>`; `S` can be left out |
+/// | a number, `bool` or `Leaf` enum | the type of the same kind and size |
+/// | `[T; N]` | `soa::Array<T, N>` |
+/// | `DevicePtr<T>` | `T*`, `const T*`, `void*`, or a pointer to a struct of your own |
+/// | [`ByValue`] | a struct of your own with the same size |
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be passed to a kernel",
+    note = "pass a reference to a `DeviceCollection`, a `Leaf` value, or a `bytemuck::Pod` struct in `ByValue`"
+)]
+pub trait Argument {
+    #[doc(hidden)]
+    fn erase(&self) -> Erased<'_>;
+}
+
+/// Passes a `bytemuck::Pod` struct to a parameter whose type is a C++ struct of the same size.
+#[derive(Clone, Copy, Debug)]
+pub struct ByValue<T>(pub T);
+
+impl<T: Leaf> Argument for T {
+    fn erase(&self) -> Erased<'_> {
+        // SAFETY: a `Leaf` has no padding and no interior mutability.
+        let bytes =
+            unsafe { std::slice::from_raw_parts(std::ptr::from_ref(self).cast(), size_of::<T>()) };
+        Erased { ty: Type::Value(T::TYPE), bytes, device: None }
+    }
+}
+
+impl<T: bytemuck::Pod> Argument for ByValue<T> {
+    fn erase(&self) -> Erased<'_> {
+        let ty = const { &LeafType::Opaque { size: size_of::<T>(), align: align_of::<T>() } };
+        Erased { ty: Type::Value(ty), bytes: bytemuck::bytes_of(&self.0), device: None }
+    }
+}
+
+fn collection<T: PodRow, S: ScalarsOf<T>>(
+    it: &DeviceCollection<T, S>,
+    mutable: bool,
+) -> Erased<'_> {
+    let ty = Type::Collection { rows: T::SHAPE, scalars: S::SHAPE, mutable };
+    Erased { ty, bytes: bytemuck::cast_slice(it.view_words()), device: Some(it.device()) }
+}
+
+impl<T: PodRow, S: ScalarsOf<T>> Argument for &DeviceCollection<T, S> {
+    fn erase(&self) -> Erased<'_> {
+        collection(self, false)
+    }
+}
+
+impl<T: PodRow, S: ScalarsOf<T>> Argument for &mut DeviceCollection<T, S> {
+    fn erase(&self) -> Erased<'_> {
+        collection(self, true)
+    }
+}
+
+/// The arguments of a launch: a tuple of up to 16 [`Argument`]s, such as `(&mut hits,)`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a tuple of kernel arguments",
+    note = "a single argument is written `(argument,)`"
+)]
+pub trait Arguments {
+    #[doc(hidden)]
+    fn erase(&self) -> impl AsRef<[Erased<'_>]>;
+}
+
+macro_rules! tuples {
+    () => {
+        impl Arguments for () {
+            fn erase(&self) -> impl AsRef<[Erased<'_>]> {
+                []
+            }
+        }
+    };
+    ($first:ident $($rest:ident)*) => {
+        #[allow(non_snake_case)]
+        impl<$first: Argument, $($rest: Argument),*> Arguments for ($first, $($rest),*) {
+            fn erase(&self) -> impl AsRef<[Erased<'_>]> {
+                let ($first, $($rest),*) = self;
+                [$first.erase(), $($rest.erase()),*]
+            }
+        }
+        tuples!($($rest)*);
+    };
+}
+
+tuples!(A B C D E F G H I J K L M N O P);

@@ -1,0 +1,141 @@
+//! Compiled kernels, and their checked launch.
+
+mod arguments;
+mod grid;
+mod ptx;
+mod signature;
+
+use std::ffi::CString;
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
+
+pub use arguments::{Argument, Arguments, ByValue};
+pub use grid::Grid;
+
+use crate::backend::{Function, Runtime};
+use crate::source::Unit;
+use crate::{Binary, Device, Error, Result, Source};
+use arguments::{Erased, MOST_ARGUMENTS, Type};
+use signature::Signature;
+
+/// A kernel that is ready to run on one device. It is cheap to clone.
+///
+/// Get one from [`Device::compile`] or [`Device::load_ptx`].
+#[derive(Clone)]
+pub struct Kernel {
+    pub(crate) device: Device,
+    pub(crate) loaded: Arc<Loaded>,
+}
+
+pub(crate) struct Loaded {
+    name: String,
+    signature: Signature,
+    /// A kernel has one fault record, so its launches take turns.
+    state: Mutex<State>,
+}
+
+struct State {
+    function: Box<dyn Function>,
+    /// The types of the last arguments that matched.
+    matched: Option<Vec<Type>>,
+}
+
+impl Loaded {
+    pub fn compile(runtime: &dyn Runtime, source: &Source, unit: &Unit) -> Result<Self> {
+        let binary = runtime.compile(unit)?;
+        let signature =
+            Signature::from_image(&binary.image, &source.header.types).ok_or_else(|| {
+                Error::compile(
+                    &unit.kernel,
+                    "the compiler left the kernel's parameters out of the binary",
+                )
+            })?;
+        Ok(Self::new(&unit.kernel, signature, runtime.load(binary, source.range_checks)?))
+    }
+
+    pub fn from_ptx(runtime: &dyn Runtime, ptx: &str, entry: &str) -> Result<Self> {
+        let ptx = ptx.trim_start_matches('\u{feff}').trim_end_matches('\0');
+        let sizes =
+            ptx::parameter_sizes(ptx, entry).map_err(|reason| Error::compile(entry, reason))?;
+        // The driver tells PTX from a binary, whose lengths it trusts, by the first bytes. The space
+        // makes sure that it reads this as text.
+        let (Ok(image), Ok(symbol)) = (CString::new(format!(" {ptx}")), CString::new(entry)) else {
+            return Err(Error::compile(entry, "the PTX holds a NUL character"));
+        };
+        let function =
+            runtime.load(Binary { image: image.into_bytes_with_nul(), symbol }, false)?;
+        Ok(Self::new(entry, Signature::Sized(sizes), function))
+    }
+
+    fn new(name: &str, signature: Signature, function: Box<dyn Function>) -> Self {
+        Self { name: name.into(), signature, state: Mutex::new(State { function, matched: None }) }
+    }
+}
+
+impl Kernel {
+    /// The name that it was compiled or loaded under.
+    pub fn name(&self) -> &str {
+        &self.loaded.name
+    }
+
+    /// Runs the kernel, and waits for it to end. See [`Argument`] for what can be passed.
+    ///
+    /// # Errors
+    ///
+    /// - [`Error::Refused`], before anything runs, if the arguments do not match the kernel's
+    ///   parameters, a collection is on another device, or the grid is out of bounds.
+    /// - [`Error::IndexOutOfRange`] if a range check failed. Other threads may have run to their end.
+    /// - [`Error::Call`] if the driver reports a failure.
+    ///
+    /// # Safety
+    ///
+    /// Rust cannot check C++ or PTX. The code must have no undefined behaviour for this grid and these
+    /// arguments: no data race, and no access out of bounds. It may write only to collections passed
+    /// by `&mut`, and through pointers to collections that nothing else is using.
+    pub unsafe fn launch(&self, grid: Grid, arguments: impl Arguments) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.launch_erased(grid, arguments.erase().as_ref()) }
+    }
+
+    unsafe fn launch_erased(&self, grid: Grid, arguments: &[Erased<'_>]) -> Result<()> {
+        let refused = |reason| Error::Refused { kernel: self.name().into(), reason };
+        grid.check(self.device.backend()).map_err(refused)?;
+        let mut parameters = [std::ptr::null(); MOST_ARGUMENTS];
+        for (i, argument) in arguments.iter().enumerate() {
+            if let Some(other) = argument.device.filter(|&other| *other != self.device) {
+                let (theirs, ours) = (other.name(), self.device.name());
+                return Err(refused(format!(
+                    "argument {} is on `{theirs}`, but the kernel is on `{ours}`",
+                    i + 1
+                )));
+            }
+            parameters[i] = argument.bytes.as_ptr().cast();
+        }
+
+        let mut state = self.loaded.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let same = |types: &[Type]| {
+            types.len() == arguments.len()
+                && types.iter().zip(arguments).all(|(ty, argument)| ty.is(argument.ty))
+        };
+        if !state.matched.as_deref().is_some_and(same) {
+            self.loaded.signature.check(arguments).map_err(refused)?;
+            state.matched = Some(arguments.iter().map(|argument| argument.ty).collect());
+        }
+        if grid.blocks.contains(&0) {
+            return Ok(());
+        }
+        // SAFETY: the grid and the arguments were checked, and the caller answers for the code.
+        match unsafe { state.function.run(grid, &parameters[..arguments.len()]) }? {
+            [0, ..] => Ok(()),
+            [_, index, len] => {
+                Err(Error::IndexOutOfRange { kernel: self.name().into(), index: index as i64, len })
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Kernel").field("name", &self.name()).field("device", &self.device).finish()
+    }
+}

@@ -1,0 +1,83 @@
+//! The structs and the device source that the tests share.
+
+#![allow(missing_docs)]
+
+#[path = "../../../examples/fill/job.rs"]
+pub mod fill;
+pub mod rows;
+
+use libtest_mimic::Trial;
+use soa_gpu::Source;
+
+/// Every kernel in kernels/, and the source that holds it.
+pub fn all_kernels() -> Vec<(Source, &'static str)> {
+    let files = [
+        (fill::source(), &["fill_soa", "fill_aos"][..]),
+        (raw_fill(), &["fill_raw", "fill_words"]),
+        (
+            hits(),
+            &[
+                "step",
+                "copy_rows",
+                "sum_ids",
+                "out_of_range",
+                "spoil",
+                "update",
+                "hits::scale<double, 3>",
+            ],
+        ),
+        (threads(), &["reverse_blocks", "coordinates", "count", "no_barrier"]),
+        (odd_names(), &["odd_names", "last_of_many", "far_row"]),
+    ];
+    files
+        .into_iter()
+        .flat_map(|(source, names)| names.iter().map(move |&name| (source.clone(), name)))
+        .collect()
+}
+
+pub fn raw_fill() -> Source {
+    Source::new("raw_fill.cu", include_str!("../kernels/raw_fill.cu"))
+}
+
+pub fn hits() -> Source {
+    Source::new("hits.cu", include_str!("../kernels/hits.cu"))
+        .declare::<rows::Hit>()
+        .declare::<rows::Event>()
+}
+
+pub fn threads() -> Source {
+    Source::new("threads.cu", include_str!("../kernels/threads.cu")).declare::<rows::Cell>()
+}
+
+pub fn odd_names() -> Source {
+    Source::new("odd_names.cu", include_str!("../kernels/odd_names.cu"))
+        .declare::<rows::class>()
+        .declare_as::<rows::Pair<f64>>("PairF64")
+        .declare::<rows::Many>()
+        .declare::<rows::Nothing>()
+        .declare::<rows::Constants>()
+        .declare::<rows::Byte>()
+}
+
+/// A test that passes unless it panics, and is ignored if it cannot run here.
+pub fn trial(
+    name: impl Into<String>,
+    can_run: bool,
+    test: impl FnOnce() + Send + 'static,
+) -> Trial {
+    let run = || {
+        test();
+        Ok(())
+    };
+    Trial::test(name, run).with_ignored_flag(!can_run)
+}
+
+/// Asserts that `result` is an error whose message holds `expected`.
+#[track_caller]
+pub fn assert_fails<T>(result: soa_gpu::Result<T>, expected: &str) {
+    let message = result.err().map(|error| error.to_string());
+    assert!(
+        message.as_ref().is_some_and(|text| text.contains(expected)),
+        "expected {expected:?}, got {message:?}"
+    );
+}

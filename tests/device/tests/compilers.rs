@@ -1,0 +1,114 @@
+//! All device source through the real NVRTC and hipRTC. These need no GPU, and are ignored where the
+//! compiler is missing.
+
+use std::process::Command;
+
+use libtest_mimic::Arguments;
+use soa_device_tests::rows::Hit;
+use soa_device_tests::{all_kernels, assert_fails, fill, hits, raw_fill, trial};
+use soa_gpu::{Binary, Error, Source};
+
+const NVIDIA: [&str; 3] = ["sm_75", "sm_90a", "sm_100a"];
+const AMD: [&str; 3] = ["gfx90a", "gfx942", "gfx1100"];
+
+fn main() {
+    let idle = Source::new("idle.cu", "__global__ void idle() {}");
+    let has_compiler =
+        |arch| !matches!(Binary::compile(&idle, "idle", arch), Err(Error::NoCompiler { .. }));
+    let has_cuobjdump = Command::new("cuobjdump").arg("--version").output().is_ok();
+
+    let mut trials = Vec::new();
+    for arch in NVIDIA.into_iter().chain(AMD) {
+        let present = has_compiler(arch);
+        let mut add = |name, can_run, test: fn(&str)| {
+            trials.push(trial(format!("{arch}::{name}"), can_run, move || test(arch)))
+        };
+        add("all_device_source_compiles", present, all_device_source_compiles);
+        add("the_binary_lists_the_parameters", present, the_binary_lists_the_parameters);
+        add("an_error_points_at_the_users_line", present, an_error_points_at_the_users_line);
+        add("an_unknown_architecture_is_an_error", present, an_unknown_architecture_is_an_error);
+        if NVIDIA.contains(&arch) {
+            add(
+                "proxies_cost_no_instructions",
+                present && has_cuobjdump,
+                proxies_cost_no_instructions,
+            );
+            add(
+                "a_failed_check_ends_the_thread_with_no_trap",
+                present && has_cuobjdump,
+                a_failed_check_ends_the_thread_with_no_trap,
+            );
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
+
+fn all_device_source_compiles(arch: &str) {
+    for (source, kernel) in all_kernels() {
+        assert!(Binary::compile(&source, kernel, arch).unwrap().as_bytes().starts_with(b"\x7fELF"));
+    }
+}
+
+/// A launch on a GPU is checked against this text, and reads the fault record by its symbol.
+fn the_binary_lists_the_parameters(arch: &str) {
+    let binary = Binary::compile(&hits(), "update", arch).unwrap();
+    let text = String::from_utf8_lossy(binary.as_bytes());
+    let lists: Vec<_> = text
+        .split("\x01soa kernel parameters\n")
+        .skip(1)
+        .filter_map(|rest| rest.split('\0').next())
+        .collect();
+    assert_eq!(lists, ["ViewMut<Hit>\nbool\nCharge\nArray<i16, 4>\n8 bytes\nu32*\nu64\n"]);
+    assert!(text.contains("\0soa_fault\0"));
+}
+
+fn an_error_points_at_the_users_line(arch: &str) {
+    let text =
+        "\u{feff}\r\n__global__ void broken(soa::View<Hit> hits) {\r\n  hits[0].id = 1;\r\n}";
+    let result = Binary::compile(&Source::new("mine.cu", text).declare::<Hit>(), "broken", arch);
+    assert_fails(result, if NVIDIA.contains(&arch) { "mine.cu(3): error" } else { "mine.cu:3:" });
+}
+
+fn an_unknown_architecture_is_an_error(arch: &str) {
+    assert_fails(
+        Binary::compile(&hits(), "step", &format!("{arch}9")),
+        "cannot compile device source",
+    );
+}
+
+/// The SASS instructions of one kernel, less the padding at its end.
+fn sass(source: &Source, kernel: &str, arch: &str) -> Vec<String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, Binary::compile(source, kernel, arch).unwrap().as_bytes()).unwrap();
+    let listing = Command::new("cuobjdump").arg("-sass").arg(file.path()).output().unwrap().stdout;
+    let listing = String::from_utf8(listing).unwrap();
+    let function = listing
+        .split("Function : ")
+        .skip(1)
+        .find(|part| part.lines().next().unwrap().contains(kernel))
+        .unwrap();
+    let instructions = function
+        .lines()
+        .filter_map(|line| Some(line.split_once("*/")?.1.split_once(';')?.0.trim()));
+    instructions.filter(|instruction| *instruction != "NOP").map(String::from).collect()
+}
+
+fn proxies_cost_no_instructions(arch: &str) {
+    let proxies = sass(&fill::source().range_checks(false), "fill_soa", arch);
+    let raw = sass(&raw_fill().range_checks(false), "fill_raw", arch);
+    println!(
+        "{arch}: {} instructions through proxies, {} through pointers",
+        proxies.len(),
+        raw.len()
+    );
+    assert!(proxies.len() <= raw.len(), "{proxies:#?}\n{raw:#?}");
+    assert_eq!(proxies.iter().filter(|instruction| instruction.starts_with("STG")).count(), 6);
+    // The kernel tests its index itself, so the range checks fold away too.
+    assert_eq!(sass(&fill::source(), "fill_soa", arch).len(), proxies.len());
+}
+
+fn a_failed_check_ends_the_thread_with_no_trap(arch: &str) {
+    let checked = sass(&hits(), "out_of_range", arch).join("\n");
+    assert!(checked.contains("CAS") && !checked.contains("BPT.TRAP"), "{checked}");
+    assert!(!sass(&hits().range_checks(false), "out_of_range", arch).join("\n").contains("CAS"));
+}

@@ -1,0 +1,145 @@
+//! What only the fake drivers can show: calls made, failures survived, and their own strictness.
+
+use libtest_mimic::Trial;
+use soa_core::Collection;
+use soa_device_tests::rows::{Cell, Event, Hit, hit};
+use soa_device_tests::{assert_fails, hits, threads};
+use soa_gpu::{Backend, ByValue, Device, DeviceCollection, Error, Grid};
+
+use crate::fakes::{count_calls, function, take_report, with_failure};
+
+pub fn trials(device: &Device) -> Vec<Trial> {
+    let mut trials = crate::trials! { device, true;
+        a_collection_takes_one_allocation_and_one_copy_each_way,
+        a_source_is_compiled_once,
+        each_failed_call_is_named_and_leaks_nothing,
+        out_of_memory_names_both_sizes,
+        the_fakes_refuse_bad_pointers_and_contexts,
+        the_fakes_refuse_bad_launches,
+    };
+    trials.extend(crate::trials!(device, false; leak_on_purpose));
+    trials
+}
+
+fn event() -> Collection<Hit, Event> {
+    Collection::from_fn(100_000, Event { total: 0, gain: 2.0 }, hit)
+}
+
+fn a_collection_takes_one_allocation_and_one_copy_each_way(device: &Device) {
+    let round_trip = || drop(device.upload(&event()).unwrap().download().unwrap());
+    assert_eq!(
+        count_calls([c"lloc", c"HtoD", c"DtoH", c"Memset", c"Free"], round_trip),
+        [1, 1, 1, 0, 1]
+    );
+}
+
+fn a_source_is_compiled_once(device: &Device) {
+    let compile_three = || {
+        for source in [threads(), threads(), threads().range_checks(false)] {
+            device.clone().compile(&source, "count").unwrap();
+        }
+    };
+    assert_eq!(count_calls([c"CompileProgram", c"ModuleLoad"], compile_three), [2, 2]);
+}
+
+fn each_failed_call_is_named_and_leaks_nothing(device: &Device) {
+    let job = || {
+        let device = Device::open(device.name())?;
+        let mut cells = DeviceCollection::<Cell>::zeroed(&device, 1)?;
+        // SAFETY: the only write is atomic.
+        unsafe { device.compile(&threads(), "count")?.launch(Grid::new(1, 5), (&mut cells,)) }?;
+        device.upload(&cells.download()?).map(drop)
+    };
+    let before = take_report();
+    let mut calls = 0;
+    while let Some(result) = with_failure(calls, job) {
+        let message = result.unwrap_err().to_string();
+        assert!(message.contains(" failed: refused by the fake"), "call {calls}: {message}");
+        assert_eq!(take_report(), before, "after {message}");
+        calls += 1;
+    }
+    assert!(calls >= 18, "only {calls} calls were made");
+}
+
+fn out_of_memory_names_both_sizes(device: &Device) {
+    let result = DeviceCollection::<Cell>::zeroed(device, 1 << 32);
+    assert!(matches!(
+        result,
+        Err(Error::OutOfMemory { bytes: 0x4_0000_0000, free: 0x2_0000_0000 })
+    ));
+}
+
+/// The complaints that are new, without their call names.
+fn complaints() -> Vec<String> {
+    let report = take_report();
+    let refusals = report.lines().filter(|line| !line.starts_with("leaked"));
+    refusals.map(|line| line.split(": ").last().unwrap().into()).collect()
+}
+
+/// Runs `work` with device 1 current, by the vendor's own calls.
+fn on_device(device: &Device, work: impl FnOnce()) {
+    // SAFETY: these are the types of the functions.
+    unsafe {
+        if device.backend() == Backend::Cuda {
+            assert_eq!(function::<extern "C" fn(usize) -> i32>("cuCtxPushCurrent_v2")(0xC001), 0);
+            work();
+            function::<extern "C" fn(&mut usize) -> i32>("cuCtxPopCurrent_v2")(&mut 0);
+        } else {
+            let set = function::<extern "C" fn(i32) -> i32>("hipSetDevice");
+            set(1);
+            work();
+            set(0);
+        }
+    }
+}
+
+fn the_fakes_refuse_bad_pointers_and_contexts(device: &Device) {
+    let name = if device.backend() == Backend::Cuda { "cuMemsetD8_v2" } else { "hipMemsetD8" };
+    // SAFETY: that is its type.
+    let memset = unsafe { function::<extern "C" fn(u64, u8, usize) -> i32>(name) };
+    let cells = DeviceCollection::<Cell>::zeroed(device, 32).unwrap();
+    let address = cells.base().address();
+
+    // This also shows that the library leaves the thread's context as it found it.
+    assert_ne!(memset(address, 0, 128), 0);
+    on_device(device, || {
+        assert_eq!(memset(address, 0, 128), 0);
+        assert_ne!(memset(address + 1, 0, 128), 0);
+        drop(cells);
+        assert_ne!(memset(address, 0, 1), 0);
+    });
+    assert_eq!(complaints(), ["WrongContext", "BadPointer", "BadPointer"]);
+}
+
+fn the_fakes_refuse_bad_launches(device: &Device) {
+    type Launch =
+        extern "C" fn(usize, u32, u32, u32, u32, u32, u32, u32, usize, usize, usize) -> i32;
+    let name =
+        if device.backend() == Backend::Cuda { "cuLaunchKernel" } else { "hipModuleLaunchKernel" };
+    // SAFETY: that is its type.
+    let launch = unsafe { function::<Launch>(name) };
+    on_device(device, || {
+        for [blocks, rows_of_blocks, x, y] in
+            [[0, 1, 1, 1], [1, 65_536, 1, 1], [1, 1, 64, 32], [1, 1, 1, 1]]
+        {
+            assert_ne!(launch(0, blocks, rows_of_blocks, 1, x, y, 1, 0, 0, 0, 0), 0);
+        }
+    });
+    assert_eq!(complaints(), ["BadLaunchShape", "BadLaunchShape", "BadLaunchShape", "BadHandle"]);
+
+    let freed = device.upload(&event()).unwrap().column_base(|c| c.id);
+    let mut there = device.upload(&event()).unwrap();
+    let arguments = (&mut there, true, hit(0).charge, [0i16; 4], ByValue([0f32; 2]), freed, 0usize);
+    // SAFETY: the fake driver refuses the freed pointer before the kernel runs.
+    assert_fails(
+        unsafe { device.compile(&hits(), "update").unwrap().launch(Grid::new(1, 1), arguments) },
+        "failed",
+    );
+    assert_eq!(complaints(), ["IllegalAddress"]);
+}
+
+/// Run by name, in a process of its own.
+fn leak_on_purpose(device: &Device) {
+    std::mem::forget(DeviceCollection::<Cell>::zeroed(device, 1));
+    assert!(take_report().contains("leaked allocations: 1"));
+}

@@ -1,0 +1,93 @@
+//! Allocation, upload and download. None of it needs a compiler.
+
+use libtest_mimic::Trial;
+use soa_core::{Collection, SoaVec};
+use soa_device_tests::assert_fails;
+use soa_device_tests::rows::{Constants, Event, Hit, Nothing, hit};
+use soa_gpu::{Device, DeviceCollection};
+
+const LENGTHS: [usize; 5] = [0, 1, 33, 1024, 50_000];
+
+pub fn trials(device: &Device) -> Vec<Trial> {
+    crate::trials! { device, true;
+        zeroed_is_all_zeros,
+        a_collection_comes_back_with_the_same_bytes,
+        a_vec_and_a_view_come_back_as_collections,
+        scalars_alone_work_at_a_large_alignment,
+        column_addresses_follow_the_layout,
+        too_many_rows_are_an_error,
+        only_host_memory_is_lent,
+        several_threads_share_a_device,
+    }
+}
+
+fn zeroed_is_all_zeros(device: &Device) {
+    for len in LENGTHS {
+        let back = DeviceCollection::<Hit, Event>::zeroed(device, len).unwrap().download().unwrap();
+        assert_eq!(back.len(), len);
+        assert!(back.as_bytes().iter().all(|&byte| byte == 0));
+    }
+}
+
+fn a_collection_comes_back_with_the_same_bytes(device: &Device) {
+    for len in LENGTHS {
+        let event = Collection::from_fn(len, Event { total: 7, gain: 1.5 }, hit);
+        assert!(device.upload(&event).unwrap().download().unwrap().as_bytes() == event.as_bytes());
+    }
+}
+
+fn a_vec_and_a_view_come_back_as_collections(device: &Device) {
+    for len in LENGTHS {
+        let rows: Vec<_> = (0..len).map(hit).collect();
+        let hits = SoaVec::from(&rows[..]);
+        assert!(device.upload(&hits).unwrap().download().unwrap().to_vec() == rows);
+        let part = len / 3..len;
+        assert!(
+            device.upload(&hits.slice(part.clone())).unwrap().download().unwrap().to_vec()
+                == rows[part]
+        );
+    }
+}
+
+fn scalars_alone_work_at_a_large_alignment(device: &Device) {
+    let there =
+        device.upload(&Collection::from_fn(5, Constants { found: 42 }, |_| Nothing {})).unwrap();
+    assert_eq!(there.base().address() % 4096, 0);
+    assert_eq!(*there.download().unwrap().scalars().found, 42);
+}
+
+fn column_addresses_follow_the_layout(device: &Device) {
+    let there = DeviceCollection::<Hit, Event>::zeroed(device, 100).unwrap();
+    let at = |name| there.base().add(there.layout().member(name).unwrap().offset).address();
+    assert_eq!(there.base().address() % 128, 0);
+    assert_eq!(there.column_base(|c| c.pos.x).address(), at("pos.x"));
+    assert_eq!(there.column_base(|c| c.cov[1][2]).address(), at("cov[1][2]"));
+    assert_eq!(there.column_base(|c| c.id).add(3).address(), at("id") + 12);
+}
+
+fn too_many_rows_are_an_error(device: &Device) {
+    assert_fails(DeviceCollection::<Hit>::zeroed(device, usize::MAX), "capacity overflow");
+    assert_fails(DeviceCollection::<Hit>::zeroed(device, 1 << 52), "out of memory");
+    assert_eq!(DeviceCollection::<Hit>::zeroed(device, 1).unwrap().len(), 1);
+}
+
+fn only_host_memory_is_lent(device: &Device) {
+    let mut there = DeviceCollection::<Hit, Event>::zeroed(device, 3).unwrap();
+    if device.backend().is_gpu() {
+        return assert_fails(there.host_parts_mut(), "cannot lend its memory");
+    }
+    let (mut rows, scalars) = there.host_parts_mut().unwrap();
+    (*rows.at_mut(2).id, *scalars.total) = (5, 6);
+    let back = there.download().unwrap();
+    assert_eq!((*back.at(2).id, *back.scalars().total), (5, 6));
+}
+
+fn several_threads_share_a_device(device: &Device) {
+    let upload = |len| device.upload(&Collection::from_fn(len, (), hit)).unwrap();
+    let uploaded = std::thread::scope(|scope| {
+        [1, 2, 3, 4].map(|n| scope.spawn(move || upload(n * 100))).map(|t| t.join().unwrap())
+    });
+    for (n, there) in (1..).zip(uploaded) {
+        assert!(there.download().unwrap().to_vec().into_iter().eq((0..n * 100).map(hit)));
+    }
+}

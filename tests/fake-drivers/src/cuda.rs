@@ -1,0 +1,151 @@
+//! The CUDA driver API. Device 0 is too old for the fake NVRTC, and device 1 is an sm_90.
+
+use std::cell::RefCell;
+use std::ffi::{c_char, c_void};
+
+use crate::exports;
+use crate::machine::{DEVICES, Machine, Refusal, Result, put_text, require};
+use crate::memory::{CAPACITY, Owner};
+
+const COMPUTE_CAPABILITY: [i32; DEVICES] = [60, 90];
+const FIRST_CONTEXT: usize = 0xC000;
+
+thread_local! {
+    /// The devices whose contexts this thread has pushed.
+    static STACK: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
+}
+
+fn status(refusal: Refusal) -> i32 {
+    match refusal {
+        Refusal::InvalidValue | Refusal::BadPointer | Refusal::BadLaunchShape => 1,
+        Refusal::OutOfMemory => 2,
+        Refusal::NotInitialised => 3,
+        Refusal::InvalidDevice => 101,
+        Refusal::WrongContext => 201,
+        Refusal::BadImage => 209,
+        Refusal::DoesNotCompile => 218,
+        Refusal::BadHandle => 400,
+        Refusal::NotFound => 500,
+        Refusal::IllegalAddress => 700,
+        Refusal::NotSupported => 801,
+        Refusal::Injected => 999,
+    }
+}
+
+impl Machine {
+    fn device(&self, device: i32) -> Result<usize> {
+        require(self.cuda_initialised, Refusal::NotInitialised)?;
+        usize::try_from(device)
+            .ok()
+            .filter(|&device| device < DEVICES)
+            .ok_or(Refusal::InvalidDevice)
+    }
+
+    fn current(&self) -> Result<usize> {
+        let top = STACK.with_borrow(|stack| stack.last().copied());
+        top.filter(|&device| self.retained[device] > 0).ok_or(Refusal::WrongContext)
+    }
+
+    fn context(&self) -> Result<Owner> {
+        self.current().map(Owner::Cuda)
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuGetErrorString(_: i32, out: *mut *const c_char) -> i32 {
+    // SAFETY: the caller gives a place for the pointer.
+    unsafe { *out = c"refused by the fake driver".as_ptr() };
+    0
+}
+
+exports! { status, machine;
+    fn cuInit(flags: u32) {
+        require(flags == 0, Refusal::InvalidValue)?;
+        machine.cuda_initialised = true;
+    }
+    fn cuDriverGetVersion(out: *mut i32) {
+        *out = 13_000;
+    }
+    fn cuDeviceGetCount(out: *mut i32) {
+        machine.device(0)?;
+        *out = DEVICES as i32;
+    }
+    fn cuDeviceGet(out: *mut i32, ordinal: i32) {
+        *out = machine.device(ordinal)? as i32;
+    }
+    fn cuDeviceGetName(out: *mut u8, room: i32, device: i32) {
+        machine.device(device)?;
+        put_text(out, room as usize, "Fake CUDA device");
+    }
+    fn cuDeviceGetAttribute(out: *mut i32, attribute: i32, device: i32) {
+        let capability = COMPUTE_CAPABILITY[machine.device(device)?];
+        *out = match attribute {
+            75 => capability / 10,
+            76 => capability % 10,
+            _ => return Err(Refusal::InvalidValue),
+        };
+    }
+    fn cuDevicePrimaryCtxRetain(out: *mut usize, device: i32) {
+        let device = machine.device(device)?;
+        machine.retained[device] += 1;
+        *out = FIRST_CONTEXT + device;
+    }
+    fn cuDevicePrimaryCtxRelease_v2(device: i32) {
+        let device = machine.device(device)?;
+        machine.retained[device] = machine.retained[device].checked_sub(1).ok_or(Refusal::WrongContext)?;
+    }
+    fn cuCtxPushCurrent_v2(context: usize) {
+        let device = context.wrapping_sub(FIRST_CONTEXT);
+        require(machine.retained.get(device).is_some_and(|&count| count > 0), Refusal::WrongContext)?;
+        STACK.with_borrow_mut(|stack| stack.push(device));
+    }
+    fn cuCtxPopCurrent_v2(out: *mut usize) {
+        *out = FIRST_CONTEXT + STACK.with_borrow_mut(Vec::pop).ok_or(Refusal::WrongContext)?;
+    }
+    fn cuMemGetInfo_v2(free: *mut usize, total: *mut usize) {
+        (*free, *total) = (machine.memory.free_bytes(machine.context()?), CAPACITY);
+    }
+    fn cuMemAlloc_v2(out: *mut usize, bytes: usize) {
+        require(bytes > 0, Refusal::InvalidValue)?;
+        *out = machine.memory.allocate(machine.context()?, bytes)?;
+    }
+    fn cuMemFree_v2(address: usize) {
+        machine.memory.free(machine.context()?, address)?;
+    }
+    fn cuMemsetD8_v2(to: usize, value: u8, bytes: usize) {
+        machine.memory.with(machine.context()?, to, bytes, |to| to.fill(value))?;
+    }
+    fn cuMemcpyHtoD_v2(to: usize, from: *const u8, bytes: usize) {
+        machine.memory.upload(machine.context()?, to, from, bytes)?;
+    }
+    fn cuMemcpyDtoH_v2(to: *mut u8, from: usize, bytes: usize) {
+        machine.memory.download(machine.context()?, to, from, bytes)?;
+    }
+    fn cuModuleLoadDataEx(out: *mut usize, image: *const u8, count: u32, options: *const [u32; 2], values: *const [usize; 2]) {
+        // The only options known here are the error log and its size.
+        require(count == 2 && *options == [5, 6], Refusal::InvalidValue)?;
+        let architecture = format!("sm_{}", COMPUTE_CAPABILITY[machine.current()?]);
+        let [log, room] = *values;
+        let loaded = machine.load(machine.context()?, &architecture, image);
+        *out = loaded.inspect_err(|refusal| put_text(log as *mut u8, room, &format!("fake log: {refusal:?}")))?;
+    }
+    fn cuModuleUnload(module: usize) {
+        machine.unload(machine.context()?, module)?;
+    }
+    fn cuModuleGetFunction(out: *mut usize, module: usize, name: *const c_char) {
+        *out = machine.function(machine.context()?, module, name)?;
+    }
+    fn cuModuleGetGlobal_v2(address: *mut usize, bytes: *mut usize, module: usize, name: *const c_char) {
+        (*address, *bytes) = machine.global(machine.context()?, module, name)?;
+    }
+    fn cuLaunchKernel(
+        function: usize, bx: u32, by: u32, bz: u32, tx: u32, ty: u32, tz: u32, shared: u32, stream: usize,
+        values: *const *const c_void, extra: usize
+    ) {
+        require(stream == 0 && extra == 0, Refusal::BadHandle)?;
+        machine.launch(machine.context()?, function, [[bx, by, bz], [tx, ty, tz]], shared, values)?;
+    }
+    fn cuStreamSynchronize(stream: usize) {
+        require(stream == 0, Refusal::BadHandle).and(machine.context())?;
+    }
+}
