@@ -81,3 +81,18 @@ pub fn assert_fails<T>(result: soa_gpu::Result<T>, expected: &str) {
         "expected {expected:?}, got {message:?}"
     );
 }
+
+/// Runs the samples in the manual as tests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../../README.md")]
+    struct Readme;
+    #[doc = include_str!("../../../docs/layout.md")]
+    struct Layout;
+    #[doc = include_str!("../../../docs/loops.md")]
+    struct Loops;
+    #[doc = include_str!("../../../docs/devices.md")]
+    struct Devices;
+    #[doc = include_str!("../../../docs/cpp-kernels.md")]
+    struct CppKernels;
+}
