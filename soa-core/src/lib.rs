@@ -27,29 +27,42 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+#[macro_use]
+mod macros;
+
+mod array;
 #[cfg(feature = "alloc")]
 mod containers;
 mod device_ptr;
 mod error;
 pub mod layout;
 mod loops;
+mod proxy;
+#[cfg(feature = "rayon")]
+pub mod rayon;
 mod row;
+#[cfg(feature = "serde")]
+pub mod serde;
 pub mod shape;
-mod slice;
+pub mod slice;
 
 #[cfg(feature = "alloc")]
-pub use containers::{AlignedBytes, Collection, IntoIter, SoaVec};
+pub use allocator_api2;
+pub use array::SoaArray;
+#[cfg(feature = "alloc")]
+pub use containers::{AlignedBytes, Collection, Drain, ExtractIf, IntoIter, SoaVec, Splice};
 pub use device_ptr::DevicePtr;
 pub use error::Error;
 #[cfg(feature = "alloc")]
 pub use layout::Layout;
 pub use loops::{Operand, RowIndex, SimdLevel, Zip, try_zip, zip};
+pub use proxy::{AsRow, AsRowMut};
 pub use row::capabilities::{
     CloneRow, DebugRow, EqRow, HashRow, OrdRow, PartialEqRow, PartialOrdRow,
 };
-pub use row::{Columns, ColumnsMut, Mut, PodRow, Proxies, Ref, ScalarsOf, Soa};
+pub use row::{Columns, ColumnsMut, Mut, PodRow, Proxies, Ref, ScalarsOf, Soa, Whole};
 pub use shape::Leaf;
-pub use slice::{Iter, IterMut, SoaIndex, SoaSlice, View, ViewMut};
+pub use slice::{CloneSource, Iter, IterMut, RowSource, SoaIndex, SoaSlice, View, ViewMut};
 
 /// ```
 /// use soa_core::{Collection, Leaf, Soa};
@@ -112,8 +125,11 @@ pub use soa_core_derive::Soa;
 /// What generated code and soa-gpu call. It can change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::proxy::copy_pod;
     pub use crate::row::capabilities::{Show, is_eq, is_eq_row, show_struct};
     pub use crate::row::cursor::{Cursor, Pointer, Unpacker};
-    pub use crate::row::{assert_zeroable, checked_align, pod_shape};
-    pub use crate::shape::probe::{Probe, ViaBytemuckInstead, pod_leaf};
+    pub use crate::row::{assert_zeroable, can_flatten, checked_align, pod_shape};
+    #[cfg(feature = "serde")]
+    pub use crate::serde::support as serde;
+    pub use crate::shape::probe::{Checked, Probe, UncheckedInstead, ViaBytemuckInstead, pod_leaf};
 }

@@ -3,7 +3,7 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{Data, DeriveInput, Fields, Generics, Ident, Lifetime, Member, Path, Visibility};
+use syn::{Data, DeriveInput, Fields, Generics, Ident, Lifetime, Member, Path};
 
 use crate::attr::{self, FieldAttrs, RowAttrs};
 use crate::errors::Errors;
@@ -27,12 +27,14 @@ pub struct Row<'a> {
 
 pub struct Field<'a> {
     pub attrs: FieldAttrs,
-    pub vis: &'a Visibility,
+    pub input: &'a syn::Field,
     pub member: Member,
     /// The field's type, with `Self` spelled out.
     pub ty: TokenStream,
     /// Whether the type depends on a type parameter, so that its needs become `where` bounds.
     pub generic: bool,
+    /// Whether the type names no parameter of any kind, so that it can be checked on its own.
+    pub closed: bool,
 }
 
 impl<'a> Row<'a> {
@@ -62,6 +64,11 @@ impl<'a> Row<'a> {
         let ty = quote!(#name #arguments);
 
         let is_parameter = |ident: &Ident| input.generics.type_params().any(|p| p.ident == *ident);
+        let is_any_parameter = |ident: &Ident| {
+            is_parameter(ident)
+                || input.generics.lifetimes().any(|p| p.lifetime.ident == *ident)
+                || input.generics.const_params().any(|p| p.ident == *ident)
+        };
         let fields = data.fields.iter().zip(data.fields.members()).map(|(field, mut member)| {
             match &mut member {
                 Member::Named(ident) => ident.set_span(generated(ident.span())),
@@ -70,8 +77,9 @@ impl<'a> Row<'a> {
             let ty = replace_self(&field.ty, &ty);
             Field {
                 attrs: FieldAttrs::parse(&field.attrs, errors),
-                vis: &field.vis,
+                input: field,
                 member,
+                closed: !mentions(&ty, &is_any_parameter),
                 generic: mentions(&ty, &is_parameter),
                 ty,
             }

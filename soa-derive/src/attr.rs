@@ -21,20 +21,36 @@ pub enum Capability {
     Hash,
 }
 
-impl Capability {
-    const ALL: [(&str, Self); 7] = [
-        ("Clone", Self::Clone),
-        ("Debug", Self::Debug),
-        ("PartialEq", Self::PartialEq),
-        ("Eq", Self::Eq),
-        ("PartialOrd", Self::PartialOrd),
-        ("Ord", Self::Ord),
-        ("Hash", Self::Hash),
+/// An entry of `#[soa(derive(..))]`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Derive {
+    Standard(Capability),
+    /// A compound assignment, as its trait and its method.
+    Assign(&'static str, &'static str),
+    Serialize,
+    Deserialize,
+}
+
+impl Derive {
+    const ALL: [(&str, Self); 13] = [
+        ("Clone", Self::Standard(Capability::Clone)),
+        ("Debug", Self::Standard(Capability::Debug)),
+        ("PartialEq", Self::Standard(Capability::PartialEq)),
+        ("Eq", Self::Standard(Capability::Eq)),
+        ("PartialOrd", Self::Standard(Capability::PartialOrd)),
+        ("Ord", Self::Standard(Capability::Ord)),
+        ("Hash", Self::Standard(Capability::Hash)),
+        ("AddAssign", Self::Assign("AddAssign", "add_assign")),
+        ("SubAssign", Self::Assign("SubAssign", "sub_assign")),
+        ("MulAssign", Self::Assign("MulAssign", "mul_assign")),
+        ("DivAssign", Self::Assign("DivAssign", "div_assign")),
+        ("Serialize", Self::Serialize),
+        ("Deserialize", Self::Deserialize),
     ];
 
     fn parse(meta: &ParseNestedMeta) -> Result<Self> {
         let found = Self::ALL.iter().find(|(name, _)| meta.path.is_ident(name));
-        found.map(|&(_, capability)| capability).ok_or_else(|| {
+        found.map(|&(_, derive)| derive).ok_or_else(|| {
             let names = Self::ALL.map(|(name, _)| name).join(", ");
             meta.error(format!("`#[soa(derive(..))]` takes {names}"))
         })
@@ -46,7 +62,7 @@ pub struct RowAttrs {
     pub pod: bool,
     pub align: Option<(usize, Span)>,
     pub scalars_of: Option<Type>,
-    pub capabilities: Vec<Capability>,
+    pub derives: Vec<Derive>,
     pub krate: Option<Path>,
 }
 
@@ -57,7 +73,7 @@ impl RowAttrs {
             errors.keep(attr.parse_nested_meta(|meta| parsed.parse_one(&meta)));
         }
         if parsed.pod {
-            parsed.add(Capability::Clone);
+            parsed.add(Derive::Standard(Capability::Clone));
         }
         parsed
     }
@@ -82,7 +98,7 @@ impl RowAttrs {
         } else if meta.path.is_ident("crate") {
             set_once(&mut self.krate, meta.value()?.parse()?, meta)
         } else if meta.path.is_ident("derive") {
-            meta.parse_nested_meta(|meta| Capability::parse(&meta).map(|found| self.add(found)))
+            meta.parse_nested_meta(|meta| Derive::parse(&meta).map(|found| self.add(found)))
         } else {
             Err(meta.error(
                 "unknown attribute; a struct takes `pod`, `align = N`, `derive(..)`, \
@@ -91,9 +107,9 @@ impl RowAttrs {
         }
     }
 
-    fn add(&mut self, capability: Capability) {
-        if !self.capabilities.contains(&capability) {
-            self.capabilities.push(capability);
+    fn add(&mut self, derive: Derive) {
+        if !self.derives.contains(&derive) {
+            self.derives.push(derive);
         }
     }
 }

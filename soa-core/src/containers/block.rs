@@ -1,8 +1,10 @@
 //! One aligned allocation.
 
-use alloc::alloc::{Layout, alloc, alloc_zeroed, dealloc, realloc};
+use core::alloc::Layout;
 use core::num::NonZeroUsize;
 use core::ptr::NonNull;
+
+use allocator_api2::alloc::{AllocError, Allocator, Global};
 
 use crate::Error;
 
@@ -11,47 +13,79 @@ use crate::Error;
 const NATIVE_ALIGN: usize = 16;
 
 /// Uninitialised memory that starts at a given alignment.
-pub(super) struct Block {
+pub(super) struct Block<A: Allocator = Global> {
     /// The allocation, or a dangling pointer at the block's alignment if `size` is 0.
     base: NonNull<u8>,
     /// The size of the allocation, slack included.
     size: usize,
+    allocator: A,
 }
 
-// SAFETY: a block is plain memory with one owner, like a `Vec<u8>`.
-unsafe impl Send for Block {}
+// SAFETY: a block is plain memory with one owner, like a `Vec<u8, A>`.
+unsafe impl<A: Allocator + Send> Send for Block<A> {}
 // SAFETY: as for `Send`.
-unsafe impl Sync for Block {}
+unsafe impl<A: Allocator + Sync> Sync for Block<A> {}
 
 impl Block {
+    pub fn new(bytes: usize, align: usize, zeroed: bool) -> Result<Self, Error> {
+        let mut block = Self::empty(align, Global);
+        (block.base, block.size) = block.allocate(bytes, align, zeroed)?;
+        Ok(block)
+    }
+}
+
+impl<A: Allocator> Block<A> {
     /// A block of no bytes. Every method takes this same `align`, a power of two.
-    pub const fn empty(align: usize) -> Self {
-        Self { base: NonNull::without_provenance(NonZeroUsize::new(align).unwrap()), size: 0 }
+    pub const fn empty(align: usize, allocator: A) -> Self {
+        Self { base: dangling(align), size: 0, allocator }
     }
 
-    pub fn new(bytes: usize, align: usize, zeroed: bool) -> Result<Self, Error> {
+    pub fn allocator(&self) -> &A {
+        &self.allocator
+    }
+
+    /// The base and size of a new allocation.
+    fn allocate(
+        &self,
+        bytes: usize,
+        align: usize,
+        zeroed: bool,
+    ) -> Result<(NonNull<u8>, usize), Error> {
         if bytes == 0 {
-            return Ok(Self::empty(align));
+            return Ok((dangling(align), 0));
         }
         let layout = with_slack(bytes, align)?;
-        // SAFETY: the size is not zero.
-        let base = unsafe { if zeroed { alloc_zeroed(layout) } else { alloc(layout) } };
-        Self::adopt(base, layout.size())
+        let allocate = if zeroed { A::allocate_zeroed } else { A::allocate };
+        adopt(allocate(&self.allocator, layout), layout)
     }
 
     /// Makes room for `bytes`, which is no less than before. The old bytes keep their distance from
     /// the allocation's base, not from [`start`](Self::start), so this returns where they now begin.
     pub fn grow(&mut self, bytes: usize, align: usize) -> Result<NonNull<u8>, Error> {
         if self.size == 0 {
-            *self = Self::new(bytes, align, false)?;
+            (self.base, self.size) = self.allocate(bytes, align, false)?;
             return Ok(self.start(align));
         }
-        let (size, slack) = (with_slack(bytes, align)?.size(), self.slack(align));
-        // SAFETY: `base` was allocated with this layout, and the new size is valid and not zero.
-        let grown = Self::adopt(unsafe { realloc(self.base.as_ptr(), self.layout(), size) }, size)?;
-        core::mem::forget(core::mem::replace(self, grown));
+        let (layout, slack) = (with_slack(bytes, align)?, self.slack(align));
+        // SAFETY: `base` was allocated with the old layout, and the new one is no smaller.
+        (self.base, self.size) =
+            adopt(unsafe { self.allocator.grow(self.base, self.layout(), layout) }, layout)?;
         // SAFETY: the allocation did not shrink, so the old slack lies within it.
         Ok(unsafe { self.base.add(slack) })
+    }
+
+    /// Changes to a new allocation of `bytes`. `relocate` gets its start while the old one is live.
+    pub fn replace(
+        &mut self,
+        bytes: usize,
+        align: usize,
+        relocate: impl FnOnce(NonNull<u8>),
+    ) -> Result<(), Error> {
+        let (base, size) = self.allocate(bytes, align, false)?;
+        let _old = Block { base: self.base, size: self.size, allocator: &self.allocator };
+        (self.base, self.size) = (base, size);
+        relocate(self.start(align));
+        Ok(())
     }
 
     /// The first usable byte.
@@ -66,26 +100,35 @@ impl Block {
         self.base.addr().get().wrapping_neg() & (align - 1)
     }
 
-    fn adopt(base: *mut u8, size: usize) -> Result<Self, Error> {
-        let base = NonNull::new(base).ok_or(Error::OutOfMemory { bytes: size })?;
-        advise_huge_pages(base.as_ptr(), size);
-        Ok(Self { base, size })
-    }
-
     fn layout(&self) -> Layout {
         // SAFETY: `with_slack` accepted this size and alignment.
         unsafe { Layout::from_size_align_unchecked(self.size, NATIVE_ALIGN) }
     }
 }
 
-impl Drop for Block {
+impl<A: Allocator> Drop for Block<A> {
     #[inline]
     fn drop(&mut self) {
         if self.size > 0 {
             // SAFETY: `base` was allocated with this layout.
-            unsafe { dealloc(self.base.as_ptr(), self.layout()) }
+            unsafe { self.allocator.deallocate(self.base, self.layout()) }
         }
     }
+}
+
+const fn dangling(align: usize) -> NonNull<u8> {
+    NonNull::without_provenance(NonZeroUsize::new(align).unwrap())
+}
+
+/// The base and size of what an allocator returned for `layout`.
+fn adopt(
+    memory: Result<NonNull<[u8]>, AllocError>,
+    layout: Layout,
+) -> Result<(NonNull<u8>, usize), Error> {
+    let bytes = layout.size();
+    let base = memory.map_err(|_| Error::OutOfMemory { bytes })?.cast();
+    advise_huge_pages(base.as_ptr(), bytes);
+    Ok((base, bytes))
 }
 
 fn with_slack(bytes: usize, align: usize) -> Result<Layout, Error> {

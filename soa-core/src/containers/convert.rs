@@ -1,10 +1,14 @@
 //! Conversions between rows and columns, and between containers.
 
+use alloc::boxed::Box;
+use alloc::collections::VecDeque;
 use alloc::vec::Vec;
+
+use allocator_api2::alloc::Allocator;
 
 use super::block::advise_huge_pages;
 use super::{Collection, SoaVec};
-use crate::{CloneRow, PodRow, Soa, SoaSlice, View};
+use crate::{CloneRow, PodRow, Soa, SoaArray, SoaSlice, View, ViewMut};
 
 /// Collects rows into a `Vec`, on huge pages if it is large.
 fn collect_rows<T>(len: usize, row: impl FnMut(usize) -> T) -> Vec<T> {
@@ -20,45 +24,119 @@ impl<T: CloneRow> SoaSlice<T> {
         let rows = self.view();
         collect_rows(rows.len(), move |i| T::clone_row(rows.at(i)))
     }
+
+    /// A copy of the rows, still as columns.
+    pub fn to_soa_vec(&self) -> SoaVec<T> {
+        self.repeat(1)
+    }
+
+    /// The rows, `n` times over.
+    ///
+    /// # Panics
+    ///
+    /// If that is more than `isize::MAX` bytes.
+    #[track_caller]
+    pub fn repeat(&self, n: usize) -> SoaVec<T> {
+        let len = self.len().checked_mul(n).expect("capacity overflow");
+        let mut new = SoaVec::with_capacity(len);
+        if len > 0 {
+            new.extend_from_slice(self);
+        }
+        while new.len() < len {
+            new.extend_from_within(..new.len().min(len - new.len()));
+        }
+        new
+    }
 }
 
-impl<T: Soa> From<SoaVec<T>> for Vec<T> {
-    fn from(rows: SoaVec<T>) -> Self {
+impl<T: CloneRow> alloc::borrow::ToOwned for SoaSlice<T> {
+    type Owned = SoaVec<T>;
+
+    fn to_owned(&self) -> SoaVec<T> {
+        self.to_soa_vec()
+    }
+}
+
+impl<T: Soa, A: Allocator> SoaVec<T, A> {
+    /// The rows as an array of structs.
+    pub fn into_vec(self) -> Vec<T> {
+        self.into()
+    }
+
+    /// The rows as a boxed array of structs.
+    pub fn into_boxed_slice(self) -> Box<[T]> {
+        self.into_vec().into_boxed_slice()
+    }
+}
+
+impl<T: Soa, A: Allocator> From<SoaVec<T, A>> for Box<[T]> {
+    fn from(rows: SoaVec<T, A>) -> Self {
+        rows.into_boxed_slice()
+    }
+}
+
+impl<T: Soa, A: Allocator> From<SoaVec<T, A>> for VecDeque<T> {
+    fn from(rows: SoaVec<T, A>) -> Self {
+        rows.into_vec().into()
+    }
+}
+
+impl<T: Soa, A: Allocator, const N: usize> TryFrom<SoaVec<T, A>> for [T; N] {
+    /// The list, unchanged, if it does not have `N` rows.
+    type Error = SoaVec<T, A>;
+
+    fn try_from(rows: SoaVec<T, A>) -> Result<Self, Self::Error> {
+        if rows.len() != N {
+            return Err(rows);
+        }
+        let mut rows = rows.into_iter();
+        Ok(core::array::from_fn(|_| rows.next().expect("the length was checked")))
+    }
+}
+
+impl<T: Soa, A: Allocator, const N: usize> TryFrom<SoaVec<T, A>> for SoaArray<T, N> {
+    /// The list, unchanged, if it does not have `N` rows.
+    type Error = SoaVec<T, A>;
+
+    fn try_from(rows: SoaVec<T, A>) -> Result<Self, Self::Error> {
+        <[T; N]>::try_from(rows).map(Self::new)
+    }
+}
+
+impl<T: Soa, A: Allocator> From<SoaVec<T, A>> for Vec<T> {
+    fn from(rows: SoaVec<T, A>) -> Self {
         let mut rows = rows.into_iter();
         collect_rows(rows.len(), |_| rows.next().expect("the iterator knows its length"))
     }
 }
 
-impl<T: Soa + Clone> From<&[T]> for SoaVec<T> {
-    fn from(rows: &[T]) -> Self {
-        Self::from_exact(rows.iter().cloned())
-    }
+/// Declares conversions into a `SoaVec`.
+macro_rules! into_soa_vec {
+    ($(|$rows:ident| $convert:expr, for $([$($generics:tt)*] $ty:ty),*;)*) => {$($(
+        impl<$($generics)*> From<$ty> for SoaVec<T> {
+            fn from($rows: $ty) -> Self {
+                $convert
+            }
+        }
+    )*)*};
 }
 
-impl<T: Soa> From<Vec<T>> for SoaVec<T> {
-    fn from(rows: Vec<T>) -> Self {
-        Self::from_exact(rows.into_iter())
-    }
-}
-
-impl<T: Soa, const N: usize> From<[T; N]> for SoaVec<T> {
-    fn from(rows: [T; N]) -> Self {
-        Self::from_exact(rows.into_iter())
-    }
-}
-
-impl<T: CloneRow> From<&SoaSlice<T>> for SoaVec<T> {
-    fn from(rows: &SoaSlice<T>) -> Self {
-        let mut new = Self::with_capacity(rows.len());
-        new.extend_from_view(rows.view());
-        new
-    }
-}
-
-impl<T: CloneRow> From<View<'_, T>> for SoaVec<T> {
-    fn from(rows: View<'_, T>) -> Self {
-        Self::from(&*rows)
-    }
+into_soa_vec! {
+    |rows| Self::from_exact(rows.iter().cloned()), for
+        [T: Soa + Clone] &[T],
+        [T: Soa + Clone] &mut [T],
+        [T: Soa + Clone, const N: usize] &[T; N],
+        [T: Soa + Clone, const N: usize] &mut [T; N];
+    |rows| Self::from_exact(rows.into_iter()), for
+        [T: Soa] Vec<T>,
+        [T: Soa] VecDeque<T>,
+        [T: Soa] Box<[T]>,
+        [T: Soa, const N: usize] [T; N],
+        [T: Soa, const N: usize] SoaArray<T, N>;
+    |rows| rows.to_soa_vec(), for
+        [T: CloneRow] &SoaSlice<T>,
+        [T: CloneRow] View<'_, T>,
+        [T: CloneRow] ViewMut<'_, T>;
 }
 
 impl<T: PodRow + Clone> From<&[T]> for Collection<T> {
@@ -73,8 +151,8 @@ impl<T: PodRow> From<&SoaSlice<T>> for Collection<T> {
     }
 }
 
-impl<T: PodRow> From<&SoaVec<T>> for Collection<T> {
-    fn from(rows: &SoaVec<T>) -> Self {
+impl<T: PodRow, A: Allocator> From<&SoaVec<T, A>> for Collection<T> {
+    fn from(rows: &SoaVec<T, A>) -> Self {
         Self::from_slice(rows, ())
     }
 }

@@ -4,8 +4,8 @@ mod aligned_bytes;
 mod block;
 mod collection;
 mod convert;
-mod vec;
+pub(crate) mod vec;
 
 pub use aligned_bytes::AlignedBytes;
 pub use collection::Collection;
-pub use vec::{IntoIter, SoaVec};
+pub use vec::{Drain, ExtractIf, IntoIter, SoaVec, Splice};

@@ -264,6 +264,8 @@ operands! {
     ['a, T: Soa] &'a ViewMut<'_, T> => View<'a, T>, |rows| rows.view();
     ['a, T: Soa] &'a mut SoaSlice<T> => ViewMut<'a, T>, |rows| rows.view_mut();
     ['a, T: Soa] &'a mut ViewMut<'_, T> => ViewMut<'a, T>, |rows| rows.view_mut();
+    ['a, T: Soa, const N: usize] &'a crate::SoaArray<T, N> => View<'a, T>, |rows| rows.view();
+    ['a, T: Soa, const N: usize] &'a mut crate::SoaArray<T, N> => ViewMut<'a, T>, |rows| rows.view_mut();
     ['a, F] &'a [F] => &'a [F], |values| values;
     ['a, F] &'a mut [F] => SliceMut<'a, F>, |values| values.into();
     ['a, F, const N: usize] &'a [F; N] => &'a [F], |values| values;
@@ -273,9 +275,9 @@ operands! {
     #[cfg(feature = "alloc")]
     ['a, F] &'a mut alloc::vec::Vec<F> => SliceMut<'a, F>, |values| values.as_mut_slice().into();
     #[cfg(feature = "alloc")]
-    ['a, T: Soa] &'a crate::SoaVec<T> => View<'a, T>, |rows| rows.view();
+    ['a, T: Soa, A: allocator_api2::alloc::Allocator] &'a crate::SoaVec<T, A> => View<'a, T>, |rows| rows.view();
     #[cfg(feature = "alloc")]
-    ['a, T: Soa] &'a mut crate::SoaVec<T> => ViewMut<'a, T>, |rows| rows.view_mut();
+    ['a, T: Soa, A: allocator_api2::alloc::Allocator] &'a mut crate::SoaVec<T, A> => ViewMut<'a, T>, |rows| rows.view_mut();
     #[cfg(feature = "alloc")]
     ['a, T: crate::PodRow, S: crate::ScalarsOf<T>] &'a crate::Collection<T, S> => View<'a, T>, |rows| rows.view();
     #[cfg(feature = "alloc")]

@@ -16,12 +16,11 @@ use crate::shape::Shape;
 ///
 /// `array::from_fn` would do, but a loop is only vectorised if all of this is inlined into it.
 macro_rules! repeat {
-    ($i:pat => $value:expr) => {{
+    ($value:expr) => {{
         let mut array = MaybeUninit::<[_; N]>::uninit();
         let first = first_element(&mut array);
         let mut i = 0;
         while i < N {
-            let $i = i;
             core::ptr::write(<*mut _>::add(first, i), $value);
             i += 1;
         }
@@ -41,7 +40,7 @@ macro_rules! builders {
         #[inline(always)]
         unsafe fn $function(at: &mut Cursor) -> Self::$form {
             // SAFETY: the caller's promise covers each element, and `repeat` fills the array.
-            unsafe { repeat!(_ => <T as Proxies<'a>>::$function(at)) }
+            unsafe { repeat!(<T as Proxies<'a>>::$function(at)) }
         }
     )*};
 }
@@ -68,11 +67,12 @@ impl<'a, T: Soa, const N: usize> Proxies<'a> for [T; N] {
 unsafe impl<T: Soa, const N: usize> Soa for [T; N] {
     const SHAPE: &'static Shape = &Shape::of_array::<T, N>(T::SHAPE);
     type Pointers = [T::Pointers; N];
+    type Arrays<const LEN: usize> = [T::Arrays<LEN>; N];
 
     #[inline(always)]
     unsafe fn read_row(at: &mut Cursor) -> Self {
         // SAFETY: the caller's promise covers each element, and `repeat` fills the array.
-        unsafe { repeat!(_ => T::read_row(at)) }
+        unsafe { repeat!(T::read_row(at)) }
     }
 
     #[inline(always)]
@@ -81,12 +81,6 @@ unsafe impl<T: Soa, const N: usize> Soa for [T; N] {
             // SAFETY: the caller's promise covers each element.
             unsafe { T::write_row(element, at) }
         }
-    }
-
-    #[inline(always)]
-    fn share_row<'short>(row: &'short Mut<'_, Self>) -> Ref<'short, Self> {
-        // SAFETY: `repeat` fills the array.
-        unsafe { repeat!(i => T::share_row(&row[i])) }
     }
 }
 

@@ -104,3 +104,15 @@ pub fn is_eq<F: Eq>() {}
 
 #[doc(hidden)]
 pub fn is_eq_row<T: EqRow>() {}
+
+/// Stands in for the code of `#[soa(derive(Serialize, Deserialize))]`, which needs the feature.
+#[cfg(not(feature = "serde"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_serde {
+    ($($ignored:tt)*) => {
+        ::core::compile_error!(
+            "`Serialize` and `Deserialize` need the feature `serde` of soa-core"
+        );
+    };
+}

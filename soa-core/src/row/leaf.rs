@@ -7,6 +7,12 @@
 #[macro_export]
 macro_rules! __leaf_row {
     ([$($generics:tt)*] $ty:ty) => {
+        $crate::__leaf_row!(@any [$($generics)*] $ty, $crate::shape::Shape::of_leaf::<Self>(<Self as $crate::Leaf>::TYPE));
+
+        // SAFETY: the row is one `Leaf`.
+        unsafe impl<$($generics)*> $crate::PodRow for $ty {}
+    };
+    (@any [$($generics:tt)*] $ty:ty, $shape:expr) => {
         impl<'a, $($generics)*> $crate::Proxies<'a> for $ty {
             type Ref = &'a Self;
             type Mut = &'a mut Self;
@@ -27,9 +33,9 @@ macro_rules! __leaf_row {
 
         // SAFETY: the shape, the pointers and each function have one leaf, of this type.
         unsafe impl<$($generics)*> $crate::Soa for $ty {
-            const SHAPE: &'static $crate::shape::Shape =
-                &$crate::shape::Shape::of_leaf::<Self>(<Self as $crate::Leaf>::TYPE);
+            const SHAPE: &'static $crate::shape::Shape = &$shape;
             type Pointers = $crate::__private::Pointer;
+            type Arrays<const LEN: usize> = [Self; LEN];
 
             #[inline(always)]
             unsafe fn read_row(__at: &mut $crate::__private::Cursor) -> Self {
@@ -41,19 +47,22 @@ macro_rules! __leaf_row {
                 // SAFETY: the caller's promise.
                 unsafe { __at.write(__row) }
             }
-            #[inline(always)]
-            fn share_row<'short>(__row: &'short $crate::Mut<'_, Self>) -> $crate::Ref<'short, Self> {
-                __row
-            }
         }
 
-        // SAFETY: the row is one `Leaf`.
-        unsafe impl<$($generics)*> $crate::PodRow for $ty {}
+        $crate::__leaf_row!(@as_row [$($generics)*] $ty: $ty, false);
+        $crate::__leaf_row!(@as_row [$($generics)*] $ty: &$ty, true);
+        $crate::__leaf_row!(@as_row [$($generics)*] $ty: &mut $ty, true);
+        // SAFETY: a value is its own leaf, and `&mut` reaches it exclusively.
+        unsafe impl<$($generics)*> $crate::AsRowMut for $ty {}
+        // SAFETY: this is the mutable proxy.
+        unsafe impl<$($generics)*> $crate::AsRowMut for &mut $ty {}
 
-        impl<$($generics)*> $crate::CloneRow for $ty {
+        $crate::__leaf_serde!([$($generics)*] $ty);
+
+        impl<$($generics)*> $crate::CloneRow for $ty where for<'any> Self: ::core::clone::Clone {
             #[inline]
             fn clone_row(__row: $crate::Ref<'_, Self>) -> Self {
-                *__row
+                ::core::clone::Clone::clone(__row)
             }
         }
 
@@ -96,6 +105,13 @@ macro_rules! __leaf_row {
             }
         }
     };
+    (@as_row [$($generics:tt)*] $ty:ty: $form:ty, $is_proxy:literal) => {
+        // SAFETY: the forms are the row itself and its two proxies.
+        unsafe impl<$($generics)*> $crate::AsRow for $form {
+            type Row = $ty;
+            const IS_PROXY: ::core::primitive::bool = $is_proxy;
+        }
+    };
     (@build $($function:ident $form:ident)*) => {$(
         #[inline(always)]
         unsafe fn $function(__at: &mut $crate::__private::Cursor) -> <Self as $crate::Proxies<'a>>::$form {
@@ -103,4 +119,12 @@ macro_rules! __leaf_row {
             unsafe { __at.$function() }
         }
     )*};
+}
+
+/// With the feature `serde`, another macro of this name lets a leaf be stored.
+#[cfg(not(feature = "serde"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __leaf_serde {
+    ($($ignored:tt)*) => {};
 }

@@ -5,9 +5,11 @@ pub(crate) mod capabilities;
 pub(crate) mod cursor;
 mod leaf;
 mod unit;
+mod whole;
 
 use crate::shape::Shape;
 use cursor::{Cursor, Unpacker};
+pub use whole::Whole;
 
 /// The alignment of columns when the struct does not choose one.
 const DEFAULT_ALIGN: usize = 128;
@@ -19,13 +21,16 @@ const DEFAULT_ALIGN: usize = 128;
 /// # Safety
 ///
 /// - `SHAPE` gives the type of each leaf, and calls the type `pod` only if it is [`PodRow`].
-/// - `Pointers` has the layout of an array of one pointer for each leaf.
+/// - `Pointers` has the layout of an array of one pointer for each leaf. So have [`Ref`] and
+///   [`Mut`], whose pointers are shared and mutable references to the leaves.
+/// - `Arrays<N>` is the type with each leaf `F` replaced by `[F; N]`, and each struct `repr(C)`.
 /// - `ALIGN` is a power of two, and at least the alignment of each leaf.
 /// - Each hidden function, here and in [`Proxies`], visits each leaf once, in order, as its own type.
 /// - A value is nothing but its leaves: the type does not implement `Drop`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be split into columns",
-    note = "add `#[derive(Soa)]` to it; or, if it is a field, remove `flatten` to store it whole in one column"
+    note = "add `#[derive(Soa)]` to it; or, if it is a field, remove `flatten` to store it whole in one column",
+    note = "to flatten an array of other values, wrap each in `Whole`, as in `[Whole<String>; 2]`"
 )]
 pub unsafe trait Soa: Sized + for<'a> Proxies<'a> {
     /// How the type divides into columns.
@@ -41,6 +46,9 @@ pub unsafe trait Soa: Sized + for<'a> Proxies<'a> {
     #[doc(hidden)]
     type Pointers: Copy;
 
+    #[doc(hidden)]
+    type Arrays<const LEN: usize>;
+
     /// Moves a row out of the columns. The cursor must be at a live row of this type.
     #[doc(hidden)]
     unsafe fn read_row(at: &mut Cursor) -> Self;
@@ -50,7 +58,11 @@ pub unsafe trait Soa: Sized + for<'a> Proxies<'a> {
     unsafe fn write_row(row: &Self, at: &mut Cursor);
 
     /// Borrows a mutable proxy as a shared one.
-    fn share_row<'short>(row: &'short Mut<'_, Self>) -> Ref<'short, Self>;
+    #[inline(always)]
+    fn share_row<'short>(row: &'short Mut<'_, Self>) -> Ref<'short, Self> {
+        // SAFETY: both are one reference for each leaf, and `row` stays shared for `'short`.
+        unsafe { core::ptr::from_ref(row).cast::<Ref<'short, Self>>().read() }
+    }
 }
 
 /// The borrowed forms of a [`Soa`] type. Name them through [`Ref`], [`Mut`], [`Columns`] and
@@ -128,6 +140,10 @@ pub const fn checked_align<T: Soa>(align: usize) -> usize {
 pub const fn pod_shape<T: PodRow>() -> &'static Shape {
     T::SHAPE
 }
+
+/// Compiles only if `T` can be flattened.
+#[doc(hidden)]
+pub const fn can_flatten<T: Soa>() {}
 
 /// Stops the build if zero bytes are not a valid `T` and a valid `S`.
 #[doc(hidden)]

@@ -4,7 +4,7 @@ use core::fmt;
 
 use super::capabilities::{CloneRow, DebugRow, EqRow, PartialEqRow};
 use super::cursor::{Cursor, Pointer, Unpacker};
-use super::{Mut, PodRow, Proxies, Ref, ScalarsOf, Soa};
+use super::{PodRow, Proxies, Ref, ScalarsOf, Soa};
 use crate::shape::Shape;
 
 impl Proxies<'_> for () {
@@ -25,10 +25,10 @@ impl Proxies<'_> for () {
 unsafe impl Soa for () {
     const SHAPE: &'static Shape = &Shape::of_struct::<()>("()", true, &[]);
     type Pointers = [Pointer; 0];
+    type Arrays<const LEN: usize> = ();
 
     unsafe fn read_row(_: &mut Cursor) {}
     unsafe fn write_row((): &(), _: &mut Cursor) {}
-    fn share_row<'short>((): &'short Mut<'_, Self>) -> Ref<'short, Self> {}
 }
 
 // SAFETY: there are no leaves.

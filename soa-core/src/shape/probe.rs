@@ -8,6 +8,7 @@
 use core::marker::PhantomData;
 
 use super::{Leaf, LeafType, Shape};
+use crate::Soa;
 
 pub struct Probe<F>(PhantomData<F>);
 #[derive(Clone, Copy)]
@@ -54,3 +55,16 @@ unsafe impl<F: bytemuck::Pod> PodColumn<ViaBytemuck> for F {
 pub const fn pod_leaf<F: PodColumn<Via>, Via: Copy>(_: Via) -> Shape {
     Shape::of_leaf::<F>(F::TYPE)
 }
+
+/// `Checked::<T>::CONSTANTS` evaluates those of `T` if it is `Soa`, and is no error if it is not.
+pub struct Checked<T>(PhantomData<T>);
+
+impl<T: Soa> Checked<T> {
+    pub const CONSTANTS: () = assert!(T::ALIGN >= T::SHAPE.column_align());
+}
+
+pub trait UncheckedInstead {
+    const CONSTANTS: () = ();
+}
+
+impl<T> UncheckedInstead for Checked<T> {}

@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use super::table::Table;
 use super::{SoaSlice, View, ViewMut};
-use crate::{Mut, Ref, Soa};
+use crate::{DebugRow, Mut, Ref, Soa};
 
 /// An iterator over shared rows.
 #[must_use = "iterators are lazy"]
@@ -27,18 +27,6 @@ pub struct IterMut<'a, T: Soa> {
 
 macro_rules! iterator {
     ($name:ident of $view:ident, $item:ident, $row:ident) => {
-        impl<'a, T: Soa> $name<'a, T> {
-            #[inline(always)]
-            fn take_row(
-                &mut self,
-                pick: impl FnOnce(&mut Range<usize>) -> Option<usize>,
-            ) -> Option<$item<'a, T>> {
-                let i = pick(&mut self.rest)?;
-                // SAFETY: `i` has just left `rest`, so its borrow passes to the proxy.
-                Some(unsafe { self.table.$row(i) })
-            }
-        }
-
         impl<'a, T: Soa> IntoIterator for $view<'a, T> {
             type Item = $item<'a, T>;
             type IntoIter = $name<'a, T>;
@@ -49,54 +37,48 @@ macro_rules! iterator {
             }
         }
 
-        impl<'a, T: Soa> Iterator for $name<'a, T> {
-            type Item = $item<'a, T>;
-
-            #[inline(always)]
-            fn next(&mut self) -> Option<Self::Item> {
-                self.take_row(Iterator::next)
-            }
-
-            #[inline]
-            fn nth(&mut self, n: usize) -> Option<Self::Item> {
-                self.take_row(|rest| rest.nth(n))
-            }
-
-            #[inline]
-            fn size_hint(&self) -> (usize, Option<usize>) {
-                self.rest.size_hint()
-            }
-
-            #[inline]
-            fn count(self) -> usize {
-                self.rest.len()
-            }
-
-            #[inline]
-            fn last(mut self) -> Option<Self::Item> {
-                self.next_back()
+        impl<T: Soa> Default for $name<'_, T> {
+            fn default() -> Self {
+                $view::default().into_iter()
             }
         }
 
-        impl<T: Soa> DoubleEndedIterator for $name<'_, T> {
-            #[inline(always)]
-            fn next_back(&mut self) -> Option<Self::Item> {
-                self.take_row(DoubleEndedIterator::next_back)
-            }
-
-            #[inline]
-            fn nth_back(&mut self, n: usize) -> Option<Self::Item> {
-                self.take_row(|rest| rest.nth_back(n))
-            }
-        }
-
-        impl<T: Soa> ExactSizeIterator for $name<'_, T> {}
-        impl<T: Soa> core::iter::FusedIterator for $name<'_, T> {}
+        forward_iterator!(['a, T: Soa] $name<'a, T> => rest: $item<'a, T>, |this, i| {
+            // SAFETY: `i` has just left `rest`, so its borrow passes to the proxy.
+            unsafe { this.table.$row(i) }
+        });
     };
 }
 
 iterator!(Iter of View, Ref, row);
 iterator!(IterMut of ViewMut, Mut, row_mut);
+debug_as!([T: DebugRow] Iter<'_, T>, "Iter", |this| this.as_slice());
+debug_as!([T: DebugRow] IterMut<'_, T>, "IterMut", |this| this.as_slice());
+
+impl<'a, T: Soa> Iter<'a, T> {
+    /// The rows that are left. The view stays as it is when the iterator moves on.
+    #[inline]
+    pub fn as_slice(&self) -> View<'a, T> {
+        // SAFETY: the rows `rest` are shared for `'a`.
+        unsafe { View::from_range(self.table, self.rest.clone()) }
+    }
+}
+
+impl<'a, T: Soa> IterMut<'a, T> {
+    /// The rows that are left.
+    #[inline]
+    pub fn as_slice(&self) -> View<'_, T> {
+        // SAFETY: `self` holds the rows `rest`, and is shared for that lifetime.
+        unsafe { View::from_range(self.table, self.rest.clone()) }
+    }
+
+    /// The rows that are left, mutably.
+    #[inline]
+    pub fn into_slice(self) -> ViewMut<'a, T> {
+        // SAFETY: the exclusive borrow of the rows `rest` passes to the view.
+        unsafe { ViewMut::from_range(self.table, self.rest) }
+    }
+}
 
 impl<T: Soa> Clone for Iter<'_, T> {
     fn clone(&self) -> Self {

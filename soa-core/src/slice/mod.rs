@@ -1,19 +1,35 @@
 //! Borrowed rows: the unsized [`SoaSlice`], its two views, and their iterators.
 
+mod borrowed;
 pub(crate) mod bytes;
+mod chunks;
+pub(crate) mod column;
+mod disjoint;
+mod edit;
 mod index;
 mod iter;
+mod parts;
+mod search;
+pub(crate) mod sort;
+pub(crate) mod source;
+mod split;
 pub(crate) mod table;
 pub(crate) mod traits;
 mod view;
 mod view_mut;
 
 use core::marker::PhantomData;
-use core::ops::RangeBounds;
+use core::ops::{Range, RangeBounds};
 use core::ptr;
 
+pub use borrowed::AnyView;
+pub use chunks::{ArrayWindows, Chunks, ChunksExact, Windows};
+pub use disjoint::DisjointIndex;
 pub use index::SoaIndex;
 pub use iter::{Iter, IterMut};
+pub use parts::OneSidedRange;
+pub use source::{CloneSource, RowSource};
+pub use split::{ChunkBy, Split, SplitInclusive, SplitN};
 pub use view::View;
 pub use view_mut::ViewMut;
 
@@ -75,6 +91,13 @@ impl<T: Soa> SoaSlice<T> {
     #[inline(always)]
     pub(crate) fn table(&self) -> &Table<T> {
         &self.table
+    }
+
+    /// The rows that `range` names. It panics as slicing does.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn resolve(&self, range: impl RangeBounds<usize>) -> Range<usize> {
+        index::resolve(range, &self.rows)
     }
 
     /// The number of rows.

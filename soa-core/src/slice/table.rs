@@ -4,7 +4,8 @@ use core::marker::PhantomData;
 use core::mem::{ManuallyDrop, MaybeUninit};
 use core::num::NonZeroUsize;
 use core::ops::Range;
-use core::{ptr, slice};
+use core::ptr::{self, NonNull};
+use core::slice;
 
 use crate::row::cursor::{Cursor, Pointer, Unpacker};
 use crate::shape::{ColumnName, columns};
@@ -83,6 +84,30 @@ impl<T: Soa> Table<T> {
         }
     }
 
+    /// The table of one row that is an ordinary struct.
+    #[inline(always)]
+    pub(crate) unsafe fn of_struct(row: NonNull<T>) -> Self {
+        let mut table = Self::EMPTY;
+        for (start, column) in table.pointers_mut().iter_mut().zip(columns::<T>()) {
+            // SAFETY: each leaf lies within the struct.
+            *start = unsafe { row.cast::<u8>().add(column.offset) };
+        }
+        table
+    }
+
+    /// The table of the one row that a [`Ref`] or [`Mut`] of `T` borrows.
+    #[inline(always)]
+    pub(crate) unsafe fn of_proxy<P>(proxy: NonNull<P>) -> Self {
+        // SAFETY: a proxy has the layout of a table.
+        unsafe { proxy.cast::<Self>().read() }
+    }
+
+    /// The start and the element size of each column.
+    #[inline(always)]
+    pub(crate) fn sized_columns(&self) -> impl Iterator<Item = (Pointer, usize)> {
+        self.pointers().iter().zip(columns::<T>()).map(|(&start, column)| (start, column.size))
+    }
+
     /// The table that starts `rows` further on, which is at most the end of the columns.
     #[inline]
     pub(crate) unsafe fn advance(mut self, rows: usize) -> Self {
@@ -121,10 +146,7 @@ impl<T: Soa> Table<T> {
         // SAFETY: the caller's promise.
         unsafe { <T as Proxies<'a>>::column_mut(&mut self.cursor(len)) }
     }
-}
 
-#[cfg_attr(not(feature = "alloc"), allow(dead_code))]
-impl<T: Soa> Table<T> {
     /// Moves row `i` out.
     #[inline(always)]
     pub(crate) unsafe fn read(&self, i: usize) -> T {
@@ -137,6 +159,30 @@ impl<T: Soa> Table<T> {
     pub(crate) unsafe fn write(&self, i: usize, row: T) {
         // SAFETY: the caller's promise; the original is not dropped, so the copy owns the fields.
         unsafe { T::write_row(&ManuallyDrop::new(row), &mut self.cursor(i)) }
+    }
+
+    /// Moves `row` in, and returns the row that was there.
+    #[inline(always)]
+    pub(crate) unsafe fn replace(&self, i: usize, row: T) -> T {
+        // SAFETY: the caller's promise; nothing between the two steps can panic.
+        unsafe {
+            let old = self.read(i);
+            self.write(i, row);
+            old
+        }
+    }
+
+    /// Copies the bits of `rows` to the rows from `to` on. The two may overlap.
+    #[inline]
+    pub(crate) unsafe fn shift(&self, rows: Range<usize>, to: usize) {
+        if rows.start != to && !rows.is_empty() {
+            for (start, size) in self.sized_columns() {
+                // SAFETY: the caller's promise.
+                unsafe {
+                    start.add(rows.start * size).copy_to(start.add(to * size), rows.len() * size)
+                }
+            }
+        }
     }
 
     /// Copies the bits of the first `len` rows to `target`, which must not overlap them.

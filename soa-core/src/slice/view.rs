@@ -1,10 +1,10 @@
 //! A shared borrow of rows.
 
 use core::marker::PhantomData;
-use core::ops::{Deref, RangeBounds};
+use core::ops::{Deref, Range, RangeBounds};
 
 use super::table::Table;
-use super::{Iter, SoaIndex, SoaSlice, index};
+use super::{Iter, SoaIndex, SoaSlice};
 use crate::{Columns, Error, Proxies, Ref, Soa};
 
 /// A shared borrow of rows, which behaves as `&'a [T]` does.
@@ -25,6 +25,15 @@ impl<'a, T: Soa> View<'a, T> {
     #[inline(always)]
     pub(crate) unsafe fn from_table(table: Table<T>, len: usize) -> Self {
         Self { table, len, borrows: PhantomData }
+    }
+
+    /// # Safety
+    ///
+    /// `table` holds the live `rows`, which may be shared for `'a`.
+    #[inline(always)]
+    pub(crate) unsafe fn from_range(table: Table<T>, rows: Range<usize>) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self::from_table(table.advance(rows.start), rows.len()) }
     }
 
     /// A view of one slice for each column, with no copy.
@@ -76,9 +85,9 @@ impl<'a, T: Soa> View<'a, T> {
     #[inline]
     #[track_caller]
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Self {
-        let rows = index::resolve(range, &self.rows);
+        let rows = self.resolve(range);
         // SAFETY: the range lies within the rows.
-        unsafe { Self::from_table(self.table.advance(rows.start), rows.len()) }
+        unsafe { Self::from_range(self.table, rows) }
     }
 
     /// See [`SoaSlice::split_at`].

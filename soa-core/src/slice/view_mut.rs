@@ -1,10 +1,10 @@
 //! An exclusive borrow of rows.
 
 use core::marker::PhantomData;
-use core::ops::{Deref, DerefMut, RangeBounds};
+use core::ops::{Deref, DerefMut, Range, RangeBounds};
 
 use super::table::Table;
-use super::{SoaIndex, SoaSlice, View, index};
+use super::{SoaIndex, SoaSlice, View};
 use crate::{ColumnsMut, Error, Mut, Proxies, Soa};
 
 /// An exclusive borrow of rows, which behaves as `&'a mut [T]` does.
@@ -25,6 +25,15 @@ impl<'a, T: Soa> ViewMut<'a, T> {
     #[inline(always)]
     pub(crate) unsafe fn from_table(table: Table<T>, len: usize) -> Self {
         Self { table, len, borrows: PhantomData }
+    }
+
+    /// # Safety
+    ///
+    /// `table` holds the live `rows`, which nothing else uses during `'a`.
+    #[inline(always)]
+    pub(crate) unsafe fn from_range(table: Table<T>, rows: Range<usize>) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self::from_table(table.advance(rows.start), rows.len()) }
     }
 
     /// A view of one mutable slice for each column, with no copy.
@@ -78,9 +87,9 @@ impl<'a, T: Soa> ViewMut<'a, T> {
     #[inline]
     #[track_caller]
     pub fn into_slice(self, range: impl RangeBounds<usize>) -> Self {
-        let rows = index::resolve(range, &self.rows);
+        let rows = self.resolve(range);
         // SAFETY: the range lies within the rows, and the exclusive borrow passes to it.
-        unsafe { Self::from_table(self.table.advance(rows.start), rows.len()) }
+        unsafe { Self::from_range(self.table, rows) }
     }
 
     /// See [`SoaSlice::split_at_mut`].

@@ -15,12 +15,36 @@ impl Scope {
     /// The struct's generics, and what its fields need in order to be stored.
     pub fn of_row(row: &Row) -> Self {
         let krate = &row.krate;
-        Self(row.generics.clone()).bound(row, |field| match (field.attrs.flatten, row.attrs.pod) {
-            (true, true) => Some(quote!(#krate::PodRow)),
-            (true, false) => Some(quote!(#krate::Soa)),
-            (false, true) if !relies_on_bytemuck(row, field) => Some(quote!(#krate::Leaf)),
-            (false, _) => None,
-        })
+        let mut scope = Self(row.generics.clone()).bound(row, |field| {
+            match (field.attrs.flatten, row.attrs.pod) {
+                (true, true) => Some(quote!(#krate::PodRow)),
+                (true, false) => Some(quote!(#krate::Soa)),
+                (false, true) if !relies_on_bytemuck(row, field) => Some(quote!(#krate::Leaf)),
+                (false, _) => None,
+            }
+        });
+        // A bound with `for` may be false without being an error. So a field that cannot be
+        // flattened turns every item off, and is reported once, by `storage::checks`.
+        for Field { ty, .. } in
+            row.fields.iter().filter(|field| field.attrs.flatten && field.closed)
+        {
+            scope.require(quote!(for<'__any> #ty: #krate::Soa));
+        }
+        scope
+    }
+
+    /// Adds a `where` predicate.
+    pub fn require(&mut self, predicate: TokenStream) {
+        self.0.make_where_clause().predicates.push(parse_quote!(#predicate));
+    }
+
+    /// Adds a type or const parameter at the end, where no default may precede it.
+    pub fn and(&self, parameter: TokenStream) -> Self {
+        let mut generics = self.0.clone();
+        generics.type_params_mut().for_each(|own| own.default = None);
+        generics.const_params_mut().for_each(|own| own.default = None);
+        generics.params.push(parse_quote!(#parameter));
+        Self(generics)
     }
 
     /// Adds the bound that `of` gives for each field whose type is generic.
@@ -28,7 +52,7 @@ impl Scope {
         for field in row.fields.iter().filter(|field| field.generic) {
             if let Some(bound) = of(field) {
                 let ty = &field.ty;
-                self.0.make_where_clause().predicates.push(parse_quote!(#ty: #bound));
+                self.require(quote!(#ty: #bound));
             }
         }
         self

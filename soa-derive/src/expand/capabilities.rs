@@ -77,6 +77,10 @@ impl Writer<'_> {
             }
         };
         match capability {
+            Capability::Clone if self.row.attrs.pod => quote! {
+                #[inline(always)]
+                fn clone_row(__row: #proxy) -> Self { #krate::__private::copy_pod::<Self>(__row) }
+            },
             Capability::Clone => {
                 let clone = self.functions(quote!(clone_row), quote!(clone));
                 quote! {

@@ -2,27 +2,34 @@
 
 mod bounds;
 mod capabilities;
+mod operators;
 mod proxies;
+mod serde;
 mod storage;
 
 use proc_macro2::TokenStream;
 use quote::quote;
 
 use crate::ast::Row;
+use crate::attr::Derive;
 
 pub fn row(row: &Row) -> TokenStream {
     let generics = bounds::Scope::of_row(row);
     let structs = proxies::structs(row, &generics);
     let proxies = proxies::impls(row, &generics);
     let storage = storage::impls(row, &generics);
-    let capabilities =
-        row.attrs.capabilities.iter().map(|&one| capabilities::impls(row, &generics, one));
+    let derives = row.attrs.derives.iter().map(|&derive| match derive {
+        Derive::Standard(capability) => capabilities::impls(row, &generics, capability),
+        Derive::Assign(name, method) => operators::assign(row, &generics, name, method),
+        Derive::Serialize => serde::serialize(row, &generics),
+        Derive::Deserialize => serde::deserialize(row, &generics),
+    });
     quote! {
         #structs
         const _: () = {
             #proxies
             #storage
-            #(#capabilities)*
+            #(#derives)*
         };
     }
 }

@@ -80,7 +80,7 @@ pub fn structs(row: &Row, scope: &Scope) -> TokenStream {
         let name = row.sibling(form.suffix);
         let doc = format!("{} of `{}`.", form.what, row.name());
         let fields = row.fields.iter().map(|field| {
-            let (vis, member, ty) = (field.vis, &field.member, form.field_type(row, field));
+            let (vis, member, ty) = (&field.input.vis, &field.member, form.field_type(row, field));
             let doc = matches!(vis, Visibility::Public(_)).then(|| {
                 let doc = format!("The field `{}`.", member_name(member));
                 quote!(#[doc = #doc])
@@ -94,13 +94,15 @@ pub fn structs(row: &Row, scope: &Scope) -> TokenStream {
         } else {
             quote!(#bounds { #(#fields),* })
         };
-        quote!(#[doc = #doc] #non_exhaustive #vis struct #name #generics #body)
+        // soa-core reads a row's proxy as an array of pointers.
+        let repr = (!form.whole_column).then(|| quote!(#[repr(C)]));
+        quote!(#[doc = #doc] #repr #non_exhaustive #vis struct #name #generics #body)
     };
     FORMS.iter().map(declare).collect()
 }
 
 /// An expression that builds the form named `suffix` from one value for each field.
-pub fn build(row: &Row, suffix: &str, value: impl Fn(&Field) -> TokenStream) -> TokenStream {
+fn build(row: &Row, suffix: &str, value: impl Fn(&Field) -> TokenStream) -> TokenStream {
     let name = row.sibling(suffix);
     if row.fields.is_empty() {
         return quote!(#name(::core::marker::PhantomData));
@@ -112,6 +114,7 @@ pub fn build(row: &Row, suffix: &str, value: impl Fn(&Field) -> TokenStream) -> 
 
 pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
     let (krate, ty, lifetime) = (&row.krate, &row.ty, &row.lifetime);
+    let as_row = as_row(row, scope);
     let scope = scope.with(lifetime);
     let proxies = quote!(#krate::Proxies<#lifetime>);
 
@@ -166,5 +169,31 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
         #[automatically_derived]
         #head { #(#builders)* #(#unpackers)* }
         #(#copies)*
+        #as_row
     }
+}
+
+/// `AsRow` and `AsRowMut`, for the struct and its two proxies. soa-core provides every method.
+fn as_row(row: &Row, owned: &Scope) -> TokenStream {
+    let (krate, ty) = (&row.krate, &row.ty);
+    let borrowed = owned.with(&row.lifetime);
+    let forms = [
+        (owned, ty.clone(), false, true),
+        (&borrowed, borrowed.apply(&row.sibling("Ref")), true, false),
+        (&borrowed, borrowed.apply(&row.sibling("Mut")), true, true),
+    ];
+    let implement = |(scope, form, is_proxy, mutable): (&Scope, TokenStream, bool, bool)| {
+        let head = scope.implement(quote!(#krate::AsRow for #form));
+        let flag = (!is_proxy).then(|| {
+            quote!(
+                const IS_PROXY: ::core::primitive::bool = false;
+            )
+        });
+        let mutable = mutable.then(|| {
+            let head = scope.implement(quote!(#krate::AsRowMut for #form));
+            quote!(unsafe #head {})
+        });
+        quote!(unsafe #head { type Row = #ty; #flag } #mutable)
+    };
+    forms.into_iter().map(implement).collect()
 }

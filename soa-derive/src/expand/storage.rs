@@ -5,7 +5,6 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::bounds::Scope;
-use super::proxies;
 use crate::ast::{Field, Row, member_name};
 use crate::tokens::generated;
 
@@ -35,13 +34,6 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
             quote!(__at.write::<#ty>(&__row.#member);)
         }
     });
-    let shared = proxies::build(row, "Ref", |Field { ty, attrs, member, .. }| {
-        if attrs.flatten {
-            quote!(<#ty as #krate::Soa>::share_row(&__row.#member))
-        } else {
-            quote!(&*__row.#member)
-        }
-    });
 
     let soa = scope.implement(quote!(#krate::Soa for #ty));
     let pod_row = pod.then(|| {
@@ -52,19 +44,20 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
         let head = scope.implement(quote!(#krate::ScalarsOf<#of> for #ty));
         quote!(#[automatically_derived] #head {})
     });
-    // Evaluating the constants here reports a bad alignment or too many columns at the struct.
-    let check = (row.generics.params.is_empty() && (align.is_some() || pointers_item.is_some()))
-        .then(|| quote!(const _: ::core::primitive::usize = <#ty as #krate::Soa>::ALIGN;));
+    let (arrays, arrays_item) = arrays(row, scope);
+    let check = checks(row);
     let no_drop = no_drop(row);
 
     quote! {
         #pointers_item
+        #arrays_item
         #[automatically_derived]
         unsafe #soa {
             const SHAPE: &'static #krate::shape::Shape =
                 &#krate::shape::Shape::of_struct::<Self>(#name, #pod, &[#(#shapes),*]);
             #align
             type Pointers = #pointers;
+            type Arrays<const __LEN: ::core::primitive::usize> = #arrays;
 
             #[inline(always)]
             unsafe fn read_row(__at: &mut #krate::__private::Cursor) -> Self {
@@ -74,16 +67,48 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
             unsafe fn write_row(__row: &Self, __at: &mut #krate::__private::Cursor) {
                 unsafe { #(#writes)* }
             }
-            #[inline(always)]
-            fn share_row<'__short>(__row: &'__short #krate::Mut<'_, Self>) -> #krate::Ref<'__short, Self> {
-                #shared
-            }
         }
         #pod_row
         #scalars
         #check
         #no_drop
     }
+}
+
+/// Reports at the struct a field that cannot be flattened, a bad alignment, or too many columns.
+fn checks(row: &Row) -> Option<TokenStream> {
+    let (krate, ty) = (&row.krate, &row.ty);
+    let flattened = || row.fields.iter().filter(|field| field.attrs.flatten);
+    let fields = flattened().filter(|field| field.closed).map(|field| &field.ty);
+    // The trait's constant stands in if the impl is turned off, which the fields then explain.
+    let constants = row.generics.params.is_empty().then(|| {
+        quote! {
+            use #krate::__private::UncheckedInstead as _;
+            #krate::__private::Checked::<#ty>::CONSTANTS
+        }
+    });
+    (row.attrs.align.is_some() || flattened().next().is_some()).then(
+        || quote!(const _: () = { #(#krate::__private::can_flatten::<#fields>();)* #constants };),
+    )
+}
+
+/// The storage of a `SoaArray` of `__LEN` rows, and its declaration.
+fn arrays(row: &Row, scope: &Scope) -> (TokenStream, TokenStream) {
+    let (krate, ty, vis) = (&row.krate, &row.ty, &row.input.vis);
+    let name = row.sibling("__Arrays");
+    let scope = scope.and(quote!(const __LEN: ::core::primitive::usize));
+    let (generics, bounds) = (&scope.0, &scope.0.where_clause);
+    let fields = row.fields.iter().map(|Field { ty, attrs, .. }| {
+        if attrs.flatten {
+            quote!(<#ty as #krate::Soa>::Arrays<__LEN>)
+        } else {
+            quote!([#ty; __LEN])
+        }
+    });
+    let marker =
+        (!row.generics.params.is_empty()).then(|| quote!(::core::marker::PhantomData<#ty>));
+    let item = quote!(#[doc(hidden)] #[repr(C)] #vis struct #name #generics (#(#fields,)* #marker) #bounds;);
+    (scope.apply(&name), item)
 }
 
 fn field_shape(row: &Row, field: &Field) -> TokenStream {

@@ -1,22 +1,28 @@
 //! Room for rows: one block, divided into staggered columns.
 
+use allocator_api2::alloc::Allocator;
+
 use crate::containers::block::Block;
 use crate::shape::columns;
 use crate::slice::table::Table;
 use crate::{Error, Soa};
 
 /// Room for `capacity` rows. It does not know which are live, and drops none.
-pub(super) struct Buffer<T: Soa> {
+pub(super) struct Buffer<T: Soa, A: Allocator> {
     /// Column `k` starts at the sum of the pitches before it, from the block's start.
     pub table: Table<T>,
     capacity: usize,
-    block: Block,
+    block: Block<A>,
 }
 
-impl<T: Soa> Buffer<T> {
-    pub const fn new() -> Self {
+impl<T: Soa, A: Allocator> Buffer<T, A> {
+    pub const fn new(allocator: A) -> Self {
         let capacity = if size_of::<T>() == 0 { usize::MAX } else { 0 };
-        Self { table: Table::EMPTY, capacity, block: Block::empty(T::ALIGN) }
+        Self { table: Table::EMPTY, capacity, block: Block::empty(T::ALIGN, allocator) }
+    }
+
+    pub fn allocator(&self) -> &A {
+        self.block.allocator()
     }
 
     #[inline(always)]
@@ -34,17 +40,44 @@ impl<T: Soa> Buffer<T> {
         }
     }
 
+    /// The sum of the pitches.
+    fn bytes(capacity: usize) -> Result<usize, Error> {
+        columns::<T>()
+            .iter()
+            .try_fold(0usize, |sum, column| sum.checked_add(Self::pitch(column.size, capacity)?))
+            .filter(|&bytes| bytes <= isize::MAX as usize - T::ALIGN - 16)
+            .ok_or(Error::CapacityOverflow { len: capacity })
+    }
+
+    /// Lowers the capacity, and keeps the first `len` rows. On an error nothing changes.
+    ///
+    /// # Safety
+    ///
+    /// `len` is at most `capacity`, which is less than the old capacity.
+    pub unsafe fn shrink(&mut self, len: usize, capacity: usize) -> Result<(), Error> {
+        if size_of::<T>() == 0 {
+            return Ok(());
+        }
+        self.block.replace(Self::bytes(capacity)?, T::ALIGN, |mut next| {
+            for (start, column) in self.table.pointers_mut().iter_mut().zip(columns::<T>()) {
+                let old = core::mem::replace(start, next);
+                // SAFETY: the new block holds the sum of the pitches, and the old one is still live.
+                unsafe {
+                    old.copy_to_nonoverlapping(next, len * column.size);
+                    next = next.add(Self::pitch(column.size, capacity).unwrap_unchecked());
+                }
+            }
+            self.capacity = capacity;
+        })
+    }
+
     /// Raises the capacity, and keeps the first `len` rows. On an error nothing changes.
     ///
     /// # Safety
     ///
     /// `len` is at most the old capacity, and `capacity` is more.
     pub unsafe fn grow(&mut self, len: usize, capacity: usize) -> Result<(), Error> {
-        let bytes = columns::<T>()
-            .iter()
-            .try_fold(0usize, |sum, column| sum.checked_add(Self::pitch(column.size, capacity)?))
-            .filter(|&bytes| bytes <= isize::MAX as usize - T::ALIGN - 16)
-            .ok_or(Error::CapacityOverflow { len: capacity })?;
+        let bytes = Self::bytes(capacity)?;
         let mut old_start = self.block.grow(bytes, T::ALIGN)?;
         let mut new_start = self.block.start(T::ALIGN);
 

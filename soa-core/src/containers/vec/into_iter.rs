@@ -1,63 +1,60 @@
 //! The iterator that moves rows out of a [`SoaVec`].
 
-use core::marker::PhantomData;
-use core::ops::Range;
+use allocator_api2::alloc::{Allocator, Global};
 
-use super::{Buffer, SoaVec};
-use crate::Soa;
+use super::SoaVec;
+use super::loose::Loose;
+use crate::{CloneRow, DebugRow, Soa, View, ViewMut};
 
 /// An iterator that moves the rows out of a [`SoaVec`].
-pub struct IntoIter<T: Soa> {
-    /// Its rows `rest` are live.
-    buffer: Buffer<T>,
-    rest: Range<usize>,
-    owns: PhantomData<T>,
+pub struct IntoIter<T: Soa, A: Allocator = Global> {
+    /// Declared first, so that it is dropped before its memory.
+    pub(crate) rows: Loose<T>,
+    memory: super::Buffer<T, A>,
 }
 
-impl<T: Soa> IntoIterator for SoaVec<T> {
+impl<T: Soa, A: Allocator> IntoIterator for SoaVec<T, A> {
     type Item = T;
-    type IntoIter = IntoIter<T>;
+    type IntoIter = IntoIter<T, A>;
 
     #[inline]
-    fn into_iter(mut self) -> IntoIter<T> {
-        let rest = 0..core::mem::take(&mut self.len);
-        IntoIter {
-            buffer: core::mem::replace(&mut self.buffer, Buffer::new()),
-            rest,
-            owns: PhantomData,
+    fn into_iter(self) -> IntoIter<T, A> {
+        let this = core::mem::ManuallyDrop::new(self);
+        // SAFETY: the list is never used again, so its rows and its memory pass to the iterator.
+        unsafe {
+            IntoIter {
+                rows: Loose::new(this.buffer.table, 0..this.len),
+                memory: core::ptr::read(&this.buffer),
+            }
         }
     }
 }
 
-impl<T: Soa> Iterator for IntoIter<T> {
-    type Item = T;
-
-    #[inline]
-    fn next(&mut self) -> Option<T> {
-        // SAFETY: the row was live, and has just left `rest`.
-        self.rest.next().map(|i| unsafe { self.buffer.table.read(i) })
+impl<T: Soa, A: Allocator> IntoIter<T, A> {
+    /// The rows that are left.
+    pub fn as_slice(&self) -> View<'_, T> {
+        self.rows.view()
     }
 
-    #[inline]
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        self.rest.size_hint()
+    /// The rows that are left, mutably.
+    pub fn as_mut_slice(&mut self) -> ViewMut<'_, T> {
+        self.rows.view_mut()
     }
 }
 
-impl<T: Soa> DoubleEndedIterator for IntoIter<T> {
-    #[inline]
-    fn next_back(&mut self) -> Option<T> {
-        // SAFETY: the row was live, and has just left `rest`.
-        self.rest.next_back().map(|i| unsafe { self.buffer.table.read(i) })
+forward_iterator!([T: Soa, A: Allocator] IntoIter<T, A> => rows: T);
+debug_as!([T: DebugRow, A: Allocator] IntoIter<T, A>, "IntoIter", |this| this.as_slice());
+
+impl<T: Soa> Default for IntoIter<T> {
+    fn default() -> Self {
+        SoaVec::new().into_iter()
     }
 }
 
-impl<T: Soa> ExactSizeIterator for IntoIter<T> {}
-impl<T: Soa> core::iter::FusedIterator for IntoIter<T> {}
-
-impl<T: Soa> Drop for IntoIter<T> {
-    fn drop(&mut self) {
-        // SAFETY: these rows are live, and are never used again.
-        unsafe { self.buffer.table.drop_rows(self.rest.clone()) }
+impl<T: CloneRow, A: Allocator + Clone> Clone for IntoIter<T, A> {
+    fn clone(&self) -> Self {
+        let mut rows = SoaVec::with_capacity_in(self.len(), self.memory.allocator().clone());
+        rows.extend_from_view(self.as_slice());
+        rows.into_iter()
     }
 }

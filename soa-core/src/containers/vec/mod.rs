@@ -1,24 +1,30 @@
 //! A growable container.
 
 mod buffer;
+mod capacity;
+mod drain;
+mod extend;
 mod into_iter;
+pub(crate) mod loose;
+mod sieve;
 
+use core::borrow::{Borrow, BorrowMut};
 use core::marker::PhantomData;
+use core::mem::ManuallyDrop;
 use core::ops::{Deref, DerefMut};
 
+use allocator_api2::alloc::{Allocator, Global};
+pub use drain::{Drain, Splice};
 pub use into_iter::IntoIter;
+pub use sieve::ExtractIf;
 
-use crate::error::or_raise;
 use crate::slice::traits::{borrows_as_slice, compares_as_slice};
-use crate::{CloneRow, Error, Soa, SoaSlice, View};
+use crate::{CloneRow, Mut, Soa, SoaSlice, ViewMut};
 use buffer::Buffer;
-
-/// The most bytes reserved on the word of an iterator's size hint, which may be wrong.
-const TRUSTED_HINT_BYTES: usize = 1 << 20;
 
 /// A growable list of rows, stored as aligned columns in one allocation.
 ///
-/// It has the methods of [`SoaSlice`].
+/// It has the methods of `Vec`, and those of [`SoaSlice`].
 ///
 /// ```
 /// use soa_core::{Soa, SoaVec};
@@ -31,72 +37,85 @@ const TRUSTED_HINT_BYTES: usize = 1 << 20;
 /// *tracks.at_mut(0).length += 1.0;
 /// assert_eq!(tracks.columns().length, [3.0]);
 /// ```
-pub struct SoaVec<T: Soa> {
+pub struct SoaVec<T: Soa, A: Allocator = Global> {
     /// Its first `len` rows are live.
-    buffer: Buffer<T>,
+    buffer: Buffer<T, A>,
     len: usize,
     owns: PhantomData<T>,
+}
+
+/// Makes a [`SoaVec`], as `vec!` makes a `Vec`.
+///
+/// ```
+/// use soa_core::{Soa, soa_vec};
+///
+/// #[derive(Soa, Clone)]
+/// struct Hit { id: u32 }
+///
+/// assert_eq!(soa_vec![Hit { id: 1 }, Hit { id: 2 }].columns().id, [1, 2]);
+/// assert_eq!(soa_vec![Hit { id: 7 }; 3].columns().id, [7, 7, 7]);
+/// ```
+#[macro_export]
+macro_rules! soa_vec {
+    () => {
+        $crate::SoaVec::new()
+    };
+    ($row:expr; $count:expr) => {
+        $crate::SoaVec::from_row($row, $count)
+    };
+    ($($row:expr),+ $(,)?) => {
+        <$crate::SoaVec<_> as ::core::convert::From<_>>::from([$($row),+])
+    };
 }
 
 impl<T: Soa> SoaVec<T> {
     /// An empty list. It does not allocate.
     pub const fn new() -> Self {
-        Self { buffer: Buffer::new(), len: 0, owns: PhantomData }
+        Self::new_in(Global)
+    }
+}
+
+impl<T: Soa, A: Allocator> SoaVec<T, A> {
+    /// An empty list that takes its memory from `allocator`.
+    pub const fn new_in(allocator: A) -> Self {
+        Self { buffer: Buffer::new(allocator), len: 0, owns: PhantomData }
     }
 
-    /// An empty list with room for `capacity` rows.
-    ///
-    /// # Panics
-    ///
-    /// If that is more than `isize::MAX` bytes.
-    #[track_caller]
-    pub fn with_capacity(capacity: usize) -> Self {
-        let mut new = Self::new();
-        if capacity > new.capacity() {
-            // SAFETY: the capacity rises.
-            or_raise(unsafe { new.buffer.grow(0, capacity) });
-        }
-        new
+    /// The allocator.
+    pub fn allocator(&self) -> &A {
+        self.buffer.allocator()
     }
 
-    /// Collects from an iterator of the standard library, whose length can be believed.
-    pub(super) fn from_exact(rows: impl ExactSizeIterator<Item = T>) -> Self {
-        let mut new = Self::with_capacity(rows.len());
-        new.fill_spare(rows);
-        new
-    }
-
-    /// The number of rows that fit before it must allocate again.
+    /// All rows.
     #[inline]
-    pub fn capacity(&self) -> usize {
-        self.buffer.capacity()
+    pub fn as_slice(&self) -> &SoaSlice<T> {
+        self
     }
 
-    /// Makes room for at least `additional` more rows.
-    ///
-    /// # Panics
-    ///
-    /// If that is more than `isize::MAX` bytes.
+    /// All rows, mutably.
     #[inline]
-    #[track_caller]
-    pub fn reserve(&mut self, additional: usize) {
-        if additional > self.capacity() - self.len {
-            self.grow(additional);
-        }
+    pub fn as_mut_slice(&mut self) -> &mut SoaSlice<T> {
+        self
     }
 
-    #[cold]
-    #[inline(never)]
-    #[track_caller]
-    fn grow(&mut self, additional: usize) {
-        let needed = or_raise(
-            self.len.checked_add(additional).ok_or(Error::CapacityOverflow { len: additional }),
-        );
-        // Each column takes an alignment unit however short it is, so start with one that is full.
-        let least = (T::ALIGN * T::SHAPE.column_count() / size_of::<T>().max(1)).clamp(1, 32);
-        let capacity = needed.max(self.capacity().saturating_mul(2)).max(least);
-        // SAFETY: the caller found that `needed` exceeds the capacity.
-        or_raise(unsafe { self.buffer.grow(self.len, capacity) });
+    /// Sets the length, and drops nothing.
+    ///
+    /// # Safety
+    ///
+    /// `len` is at most the capacity, and every column holds a live value in each of those rows.
+    #[inline]
+    pub unsafe fn set_len(&mut self, len: usize) {
+        self.len = len;
+    }
+
+    /// Gives up the memory, so that the rows last for as long as the allocator's type does.
+    pub fn leak<'a>(self) -> ViewMut<'a, T>
+    where
+        A: 'a,
+    {
+        let this = ManuallyDrop::new(self);
+        // SAFETY: the rows are never dropped or freed, and nothing else can reach them.
+        unsafe { ViewMut::from_table(this.buffer.table, this.len) }
     }
 
     /// Appends a row.
@@ -111,12 +130,84 @@ impl<T: Soa> SoaVec<T> {
         self.len = len + 1;
     }
 
+    /// Appends a row, and borrows it.
+    #[inline]
+    #[must_use = "if you do not need the row, use `push`"]
+    pub fn push_mut(&mut self, row: T) -> Mut<'_, T> {
+        let index = self.len;
+        self.push(row);
+        self.at_mut(index)
+    }
+
     /// Removes the last row and returns it.
     #[inline]
     pub fn pop(&mut self) -> Option<T> {
         self.len = self.len.checked_sub(1)?;
         // SAFETY: the row was live, and is no longer counted.
         Some(unsafe { self.buffer.table.read(self.len) })
+    }
+
+    /// Removes the last row and returns it, if `test` holds for it.
+    pub fn pop_if(&mut self, test: impl FnOnce(Mut<'_, T>) -> bool) -> Option<T> {
+        if test(self.last_mut()?) { self.pop() } else { None }
+    }
+
+    /// Inserts a row at `index`, and moves those after it up.
+    ///
+    /// # Panics
+    ///
+    /// If `index > len`.
+    #[track_caller]
+    pub fn insert(&mut self, index: usize, row: T) {
+        let len = self.len;
+        assert!(index <= len, "insertion index (is {index}) should be <= len (is {len})");
+        self.reserve(1);
+        // SAFETY: there is room for one more row, and the shift frees the place at `index`.
+        unsafe {
+            self.buffer.table.shift(index..len, index + 1);
+            self.buffer.table.write(index, row);
+        }
+        self.len = len + 1;
+    }
+
+    /// As [`insert`](Self::insert), and borrows the row.
+    #[must_use = "if you do not need the row, use `insert`"]
+    #[track_caller]
+    pub fn insert_mut(&mut self, index: usize, row: T) -> Mut<'_, T> {
+        self.insert(index, row);
+        self.at_mut(index)
+    }
+
+    /// Removes the row at `index` and returns it. Those after it move down.
+    ///
+    /// # Panics
+    ///
+    /// If `index` is out of bounds.
+    #[track_caller]
+    pub fn remove(&mut self, index: usize) -> T {
+        let len = self.len;
+        assert!(index < len, "removal index (is {index}) should be < len (is {len})");
+        self.len = len - 1;
+        // SAFETY: the row is live, and the shift fills its place with the live rows after it.
+        unsafe {
+            let row = self.buffer.table.read(index);
+            self.buffer.table.shift(index + 1..len, index);
+            row
+        }
+    }
+
+    /// Removes the row at `index` and returns it. The last row takes its place.
+    ///
+    /// # Panics
+    ///
+    /// If `index` is out of bounds.
+    #[inline]
+    #[track_caller]
+    pub fn swap_remove(&mut self, index: usize) -> T {
+        let len = self.len;
+        assert!(index < len, "swap_remove index (is {index}) should be < len (is {len})");
+        let last = self.pop().expect("there is a row at `index`");
+        if index == self.len { last } else { self.replace(index, last) }
     }
 
     /// Drops all rows from `len` on.
@@ -133,54 +224,48 @@ impl<T: Soa> SoaVec<T> {
         self.truncate(0);
     }
 
-    /// Appends a clone of each struct in `rows`.
-    pub fn extend_from_slice(&mut self, rows: &[T])
-    where
-        T: Clone,
-    {
-        self.reserve(rows.len());
-        self.fill_spare(rows.iter().cloned());
+    /// Moves all rows of `other` to the end of this list.
+    pub fn append<B: Allocator>(&mut self, other: &mut SoaVec<T, B>) {
+        self.take_from(other, 0);
     }
 
-    /// Appends a clone of each row of a view.
-    pub fn extend_from_view(&mut self, rows: View<'_, T>)
+    /// Moves the rows from `at` on into a new list.
+    ///
+    /// # Panics
+    ///
+    /// If `at > len`.
+    #[must_use = "if you do not need the other rows, use `truncate`"]
+    #[track_caller]
+    pub fn split_off(&mut self, at: usize) -> Self
     where
-        T: CloneRow,
+        A: Clone,
     {
-        self.reserve(rows.len());
-        if T::SHAPE.is_pod() {
-            // SAFETY: there is room after `len`, `rows` cannot borrow it, and `pod` rows are bits.
-            unsafe { rows.table().copy_to(&self.buffer.table.advance(self.len), rows.len()) };
-            self.len += rows.len();
-        } else {
-            self.fill_spare(rows.iter().map(T::clone_row));
-        }
+        let len = self.len;
+        assert!(at <= len, "`at` split index (is {at}) should be <= len (is {len})");
+        let mut tail = Self::with_capacity_in(len - at, self.allocator().clone());
+        tail.take_from(self, at);
+        tail
     }
 
-    /// Appends rows until they end or the capacity is reached.
-    #[inline]
-    fn fill_spare(&mut self, rows: impl Iterator<Item = T>) {
-        /// Keeps the length in a register, and stores it even if the iterator panics.
-        struct Count<'a>(usize, &'a mut usize);
+    /// Moves the rows of `other` from `start` on to the end of this list.
+    fn take_from<B: Allocator>(&mut self, other: &mut SoaVec<T, B>, start: usize) {
+        // SAFETY: `other` stops counting the rows as soon as they are copied.
+        unsafe { self.append_bits(&other.slice(start..)) };
+        other.len = start;
+    }
 
-        impl Drop for Count<'_> {
-            #[inline]
-            fn drop(&mut self) {
-                *self.1 = self.0;
-            }
-        }
-
-        let (table, spare) = (self.buffer.table, self.len..self.capacity());
-        let mut count = Count(self.len, &mut self.len);
-        for (i, row) in spare.zip(rows) {
-            // SAFETY: `i` is below the capacity, and is the first row that is not live.
-            unsafe { table.write(i, row) };
-            count.0 = i + 1;
-        }
+    /// # Safety
+    ///
+    /// The originals are given up, or a copy of the bits of a `T` is a `T` of its own.
+    unsafe fn append_bits(&mut self, rows: &SoaSlice<T>) {
+        self.reserve(rows.len());
+        // SAFETY: there is room after `len`, which `rows` cannot borrow.
+        unsafe { rows.table().copy_to(&self.buffer.table.advance(self.len), rows.len()) };
+        self.len += rows.len();
     }
 }
 
-impl<T: Soa> Drop for SoaVec<T> {
+impl<T: Soa, A: Allocator> Drop for SoaVec<T, A> {
     fn drop(&mut self) {
         self.clear();
     }
@@ -192,43 +277,20 @@ impl<T: Soa> Default for SoaVec<T> {
     }
 }
 
-impl<T: CloneRow> Clone for SoaVec<T> {
+impl<T: CloneRow, A: Allocator + Clone> Clone for SoaVec<T, A> {
     fn clone(&self) -> Self {
-        Self::from(&**self)
+        let mut new = Self::with_capacity_in(self.len, self.allocator().clone());
+        new.extend_from_slice(self);
+        new
     }
 
     fn clone_from(&mut self, source: &Self) {
         self.clear();
-        self.extend_from_view(source.view());
+        self.extend_from_slice(source);
     }
 }
 
-impl<T: Soa> Extend<T> for SoaVec<T> {
-    fn extend<I: IntoIterator<Item = T>>(&mut self, rows: I) {
-        let mut rows = rows.into_iter();
-        while let Some(row) = rows.next() {
-            // The hint is believed only in proportion to the rows that have really come.
-            let believable =
-                self.len.saturating_mul(15).max(TRUSTED_HINT_BYTES / size_of::<T>().max(1));
-            self.reserve(rows.size_hint().0.min(believable).saturating_add(1));
-            self.push(row);
-            self.fill_spare(rows.by_ref());
-            if self.len < self.capacity() {
-                break;
-            }
-        }
-    }
-}
-
-impl<T: Soa> FromIterator<T> for SoaVec<T> {
-    fn from_iter<I: IntoIterator<Item = T>>(rows: I) -> Self {
-        let mut new = Self::new();
-        new.extend(rows);
-        new
-    }
-}
-
-impl<T: Soa> Deref for SoaVec<T> {
+impl<T: Soa, A: Allocator> Deref for SoaVec<T, A> {
     type Target = SoaSlice<T>;
 
     #[inline(always)]
@@ -238,7 +300,7 @@ impl<T: Soa> Deref for SoaVec<T> {
     }
 }
 
-impl<T: Soa> DerefMut for SoaVec<T> {
+impl<T: Soa, A: Allocator> DerefMut for SoaVec<T, A> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut SoaSlice<T> {
         // SAFETY: `self` owns `len` live rows, and is borrowed exclusively for that long.
@@ -246,5 +308,17 @@ impl<T: Soa> DerefMut for SoaVec<T> {
     }
 }
 
-borrows_as_slice!(mut [T: Soa] SoaVec<T>);
-compares_as_slice!(SoaVec<T>);
+impl<T: Soa, A: Allocator> Borrow<SoaSlice<T>> for SoaVec<T, A> {
+    fn borrow(&self) -> &SoaSlice<T> {
+        self
+    }
+}
+
+impl<T: Soa, A: Allocator> BorrowMut<SoaSlice<T>> for SoaVec<T, A> {
+    fn borrow_mut(&mut self) -> &mut SoaSlice<T> {
+        self
+    }
+}
+
+borrows_as_slice!(mut [T: Soa, A: Allocator] SoaVec<T, A>);
+compares_as_slice!([A: Allocator] SoaVec<T, A>);

@@ -1,0 +1,153 @@
+//! Appending many rows to a [`SoaVec`].
+
+use core::iter;
+use core::ops::RangeBounds;
+
+use allocator_api2::alloc::Allocator;
+
+use super::SoaVec;
+use crate::{CloneRow, CloneSource, Soa, View};
+
+/// The most bytes reserved on the word of an iterator's size hint, which may be wrong.
+const TRUSTED_HINT_BYTES: usize = 1 << 20;
+
+impl<T: Soa> SoaVec<T> {
+    /// Collects from an iterator whose length can be believed.
+    #[track_caller]
+    pub(crate) fn from_exact(rows: impl ExactSizeIterator<Item = T>) -> Self {
+        let mut new = Self::with_capacity(rows.len());
+        new.fill_spare(rows);
+        new
+    }
+
+    /// What `soa_vec![row; count]` calls.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn from_row(row: T, count: usize) -> Self
+    where
+        T: Clone,
+    {
+        Self::from_exact(iter::repeat_n(row, count))
+    }
+}
+
+impl<T: Soa, A: Allocator> SoaVec<T, A> {
+    /// Appends a clone of each row of `rows`, which may be structs or columns.
+    #[track_caller]
+    pub fn extend_from_slice(&mut self, rows: &(impl CloneSource<Row = T> + ?Sized)) {
+        match rows.as_view() {
+            // SAFETY: `pod` rows are bits.
+            Some(rows) if T::SHAPE.is_pod() => unsafe { self.append_bits(&rows) },
+            _ => self.extend_exact((0..rows.row_count()).map(|i| rows.clone_at(i))),
+        }
+    }
+
+    /// Appends a clone of each row of a view.
+    pub fn extend_from_view(&mut self, rows: View<'_, T>)
+    where
+        T: CloneRow,
+    {
+        self.extend_from_slice(&rows);
+    }
+
+    /// Appends a clone of each of its own rows in `range`.
+    ///
+    /// # Panics
+    ///
+    /// If the range is backwards or out of bounds.
+    #[track_caller]
+    pub fn extend_from_within(&mut self, range: impl RangeBounds<usize>)
+    where
+        T: CloneRow,
+    {
+        let range = self.resolve(range);
+        self.reserve(range.len());
+        // SAFETY: the rows are live. With room reserved, appending neither moves nor touches them.
+        self.extend_from_view(unsafe { View::from_range(self.buffer.table, range) });
+    }
+
+    /// Sets the length, by dropping rows or by appending clones of `row`.
+    #[track_caller]
+    pub fn resize(&mut self, len: usize, row: T)
+    where
+        T: Clone,
+    {
+        self.truncate(len);
+        self.extend_exact(iter::repeat_n(row, len - self.len));
+    }
+
+    /// Sets the length, by dropping rows or by appending what `make` returns.
+    #[track_caller]
+    pub fn resize_with(&mut self, len: usize, mut make: impl FnMut() -> T) {
+        self.truncate(len);
+        self.extend_exact((self.len..len).map(|_| make()));
+    }
+
+    #[inline]
+    #[track_caller]
+    fn extend_exact(&mut self, rows: impl ExactSizeIterator<Item = T>) {
+        self.reserve(rows.len());
+        self.fill_spare(rows);
+    }
+
+    /// Appends rows until the capacity is reached, or they end. It returns whether they ended.
+    #[inline]
+    fn fill_spare(&mut self, rows: impl Iterator<Item = T>) -> bool {
+        /// Keeps the length in a register, and stores it even if the iterator panics.
+        struct Count<'a>(usize, &'a mut usize);
+
+        impl Drop for Count<'_> {
+            #[inline]
+            fn drop(&mut self) {
+                *self.1 = self.0;
+            }
+        }
+
+        let (table, capacity) = (self.buffer.table, self.capacity());
+        let mut count = Count(self.len, &mut self.len);
+        for (i, row) in (count.0..capacity).zip(rows) {
+            // SAFETY: `i` is below the capacity, and is the first row that is not live.
+            unsafe { table.write(i, row) };
+            count.0 = i + 1;
+        }
+        count.0 < capacity
+    }
+
+    /// The most rows to reserve for a hint: in proportion to those that have really come.
+    fn believable(&self) -> usize {
+        self.len.saturating_mul(15).max(TRUSTED_HINT_BYTES / size_of::<T>().max(1))
+    }
+}
+
+impl<T: Soa, A: Allocator> Extend<T> for SoaVec<T, A> {
+    fn extend<I: IntoIterator<Item = T>>(&mut self, rows: I) {
+        let mut rows = rows.into_iter();
+        while let Some(row) = rows.next() {
+            if self.len == self.capacity() {
+                self.grow(rows.size_hint().0.min(self.believable()).saturating_add(1));
+            }
+            self.push(row);
+            if self.fill_spare(rows.by_ref()) {
+                break;
+            }
+        }
+    }
+}
+
+impl<'a, T: Soa + Copy, A: Allocator> Extend<&'a T> for SoaVec<T, A> {
+    fn extend<I: IntoIterator<Item = &'a T>>(&mut self, rows: I) {
+        self.extend(rows.into_iter().copied());
+    }
+}
+
+impl<T: Soa> FromIterator<T> for SoaVec<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(rows: I) -> Self {
+        let mut new = Self::new();
+        new.extend(rows);
+        // Doubling leaves less room than this, so the size hint was too large.
+        if new.capacity() / 2 > new.len.max(32) {
+            new.shrink_to_fit();
+        }
+        new
+    }
+}

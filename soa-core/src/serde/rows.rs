@@ -1,0 +1,46 @@
+//! The default form: a list of rows, as a `Vec` has.
+
+use core::fmt;
+use core::marker::PhantomData;
+
+use ::serde::de::{SeqAccess, Visitor};
+use ::serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::SerializeRow;
+use super::support::OneRow;
+use crate::{Soa, SoaArray, SoaSlice, SoaVec};
+
+impl<T: SerializeRow> Serialize for SoaSlice<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter().map(OneRow::<T>))
+    }
+}
+
+struct Rows<T>(PhantomData<T>);
+
+impl<'de, T: Soa + Deserialize<'de>> Visitor<'de> for Rows<T> {
+    type Value = SoaVec<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a sequence")
+    }
+
+    /// The input's own count of its rows is not used, since it may be false.
+    fn visit_seq<A: SeqAccess<'de>>(self, mut input: A) -> Result<SoaVec<T>, A::Error> {
+        core::iter::from_fn(|| input.next_element().transpose()).collect()
+    }
+}
+
+impl<'de, T: Soa + Deserialize<'de>> Deserialize<'de> for SoaVec<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Rows(PhantomData))
+    }
+}
+
+impl<'de, T: Soa + Deserialize<'de>, const N: usize> Deserialize<'de> for SoaArray<T, N> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        SoaVec::deserialize(deserializer)?.try_into().map_err(|rows: SoaVec<T>| {
+            ::serde::de::Error::custom(format_args!("expected {N} rows, but found {}", rows.len()))
+        })
+    }
+}
