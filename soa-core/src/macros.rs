@@ -10,7 +10,10 @@ macro_rules! counts_without_walking {
 
         #[inline]
         fn last(mut self) -> Option<Self::Item> {
-            self.next_back()
+            let last = self.next_back();
+            // A value that is already being returned would leak if this drop panicked.
+            drop(self);
+            last
         }
     };
 }

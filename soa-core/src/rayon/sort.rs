@@ -19,7 +19,10 @@ impl<T: Soa + Sync> SoaSlice<T> {
     }
 
     /// The parallel form of [`sort_by`](Self::sort_by).
-    pub fn par_sort_by(&mut self, compare: impl Fn(Ref<'_, T>, Ref<'_, T>) -> Ordering + Sync) {
+    pub fn par_sort_by(
+        &mut self,
+        compare: impl for<'r> Fn(Ref<'r, T>, Ref<'r, T>) -> Ordering + Sync,
+    ) {
         self.par_arrange_by(true, compare);
     }
 
@@ -44,7 +47,7 @@ impl<T: Soa + Sync> SoaSlice<T> {
     /// The parallel form of [`sort_unstable_by`](Self::sort_unstable_by).
     pub fn par_sort_unstable_by(
         &mut self,
-        compare: impl Fn(Ref<'_, T>, Ref<'_, T>) -> Ordering + Sync,
+        compare: impl for<'r> Fn(Ref<'r, T>, Ref<'r, T>) -> Ordering + Sync,
     ) {
         self.par_arrange_by(false, compare);
     }
@@ -60,7 +63,7 @@ impl<T: Soa + Sync> SoaSlice<T> {
     fn par_arrange_by(
         &mut self,
         stable: bool,
-        compare: impl Fn(Ref<'_, T>, Ref<'_, T>) -> Ordering + Sync,
+        compare: impl for<'r> Fn(Ref<'r, T>, Ref<'r, T>) -> Ordering + Sync,
     ) {
         or_raise(self.reorder(|rows| {
             let mut order = Order::new(rows.len())?;

@@ -23,11 +23,11 @@ macro_rules! __leaf_row {
 
             #[inline]
             fn unpack(__column: &'a [Self], __to: &mut $crate::__private::Unpacker<'_>) {
-                __to.unpack(__column);
+                $crate::__private::Unpacker::unpack(__to, __column);
             }
             #[inline]
             fn unpack_mut(__column: &'a mut [Self], __to: &mut $crate::__private::Unpacker<'_>) {
-                __to.unpack_mut(__column);
+                $crate::__private::Unpacker::unpack_mut(__to, __column);
             }
         }
 
@@ -35,17 +35,17 @@ macro_rules! __leaf_row {
         unsafe impl<$($generics)*> $crate::Soa for $ty {
             const SHAPE: &'static $crate::shape::Shape = &$shape;
             type Pointers = $crate::__private::Pointer;
-            type Arrays<const LEN: usize> = [Self; LEN];
+            type Arrays<const __LEN: ::core::primitive::usize> = [Self; __LEN];
 
             #[inline(always)]
             unsafe fn read_row(__at: &mut $crate::__private::Cursor) -> Self {
                 // SAFETY: the caller's promise.
-                unsafe { __at.read() }
+                unsafe { $crate::__private::Cursor::read(__at) }
             }
             #[inline(always)]
             unsafe fn write_row(__row: &Self, __at: &mut $crate::__private::Cursor) {
                 // SAFETY: the caller's promise.
-                unsafe { __at.write(__row) }
+                unsafe { $crate::__private::Cursor::write(__at, __row) }
             }
         }
 
@@ -116,7 +116,7 @@ macro_rules! __leaf_row {
         #[inline(always)]
         unsafe fn $function(__at: &mut $crate::__private::Cursor) -> <Self as $crate::Proxies<'a>>::$form {
             // SAFETY: the caller's promise.
-            unsafe { __at.$function() }
+            unsafe { $crate::__private::Cursor::$function(__at) }
         }
     )*};
 }

@@ -2,6 +2,7 @@
 
 #![allow(missing_docs)]
 
+use alloc::boxed::Box;
 pub use alloc::vec::Vec;
 use core::fmt::Display;
 use core::marker::PhantomData;
@@ -44,11 +45,6 @@ pub fn write_struct<S: Serializer, T: SerializeRow>(
     T::serialize_row(crate::proxy::borrow_fields(row), serializer)
 }
 
-/// Clones of a flattened member, for a user's function that takes it whole.
-pub fn to_structs<T: CloneRow>(columns: Columns<'_, T>) -> Vec<T> {
-    crate::error::or_raise(View::<T>::from_columns(columns)).to_vec()
-}
-
 /// The user's `serialize_with` and `skip_serializing_if` for field `I`, of type `F`.
 pub trait WriteField<F, const I: usize> {
     fn write<S: Serializer>(value: &F, serializer: S) -> Result<S::Ok, S::Error>;
@@ -60,37 +56,51 @@ pub trait ReadField<'de, F, const I: usize> {
     fn read<D: Deserializer<'de>>(deserializer: D) -> Result<F, D::Error>;
 }
 
-/// A value of field `I` of `T`, which a user's function writes.
-pub struct Custom<'a, T, F, const I: usize>(&'a F, PhantomData<T>);
+/// A borrow of a field, or a clone of a flattened one. `Cow` would demand `Clone` of both.
+pub enum Held<'a, F: ?Sized> {
+    Borrowed(&'a F),
+    Cloned(Box<F>),
+}
 
-impl<'a, T: WriteField<F, I>, F, const I: usize> Custom<'a, T, F, I> {
-    pub fn new(value: &'a F) -> Self {
-        Self(value, PhantomData)
+impl<F: ?Sized> Held<'_, F> {
+    fn get(&self) -> &F {
+        match self {
+            Self::Borrowed(value) => value,
+            Self::Cloned(value) => value,
+        }
     }
+}
 
+pub fn clone_row<'a, T: CloneRow>(row: Ref<'a, T>) -> Held<'a, T> {
+    Held::Cloned(Box::new(T::clone_row(row)))
+}
+
+pub fn clone_columns<'a, T: CloneRow>(columns: Columns<'a, T>) -> Held<'a, [T]> {
+    Held::Cloned(crate::error::or_raise(View::<T>::from_columns(columns)).to_vec().into())
+}
+
+/// A value of field `I` of `T`, which a user's function writes.
+pub struct Custom<'a, T, F, const I: usize>(pub Held<'a, F>, pub PhantomData<T>);
+
+impl<T: WriteField<F, I>, F, const I: usize> Custom<'_, T, F, I> {
     pub fn skips(&self) -> bool {
-        T::skips(self.0)
+        T::skips(self.0.get())
     }
 }
 
 impl<T: WriteField<F, I>, F, const I: usize> Serialize for Custom<'_, T, F, I> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        T::write(self.0, serializer)
+        T::write(self.0.get(), serializer)
     }
 }
 
 /// A column of such values.
-pub struct CustomColumn<'a, T, F, const I: usize>(&'a [F], PhantomData<T>);
-
-impl<'a, T, F, const I: usize> CustomColumn<'a, T, F, I> {
-    pub fn new(values: &'a [F]) -> Self {
-        Self(values, PhantomData)
-    }
-}
+pub struct CustomColumn<'a, T, F, const I: usize>(pub Held<'a, [F]>, pub PhantomData<T>);
 
 impl<T: WriteField<F, I>, F, const I: usize> Serialize for CustomColumn<'_, T, F, I> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.iter().map(Custom::<T, F, I>::new))
+        let one = |value| Custom::<T, F, I>(Held::Borrowed(value), PhantomData);
+        serializer.collect_seq(self.0.get().iter().map(one))
     }
 }
 

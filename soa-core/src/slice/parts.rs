@@ -161,7 +161,7 @@ parts! {
     }
 
     /// The longest runs in which `together` holds for each row and the next.
-    [] chunk_by chunk_by_mut into_chunk_by [F: FnMut(Ref<'_, T>, Ref<'_, T>) -> bool] (rows, together: F)
+    [] chunk_by chunk_by_mut into_chunk_by [F: for<'r> FnMut(Ref<'r, T>, Ref<'r, T>) -> bool] (rows, together: F)
         -> {ChunkBy<Rows, F>}
     {
         ChunkBy::new(rows, together)

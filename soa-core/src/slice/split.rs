@@ -151,7 +151,7 @@ runs! {
 
 runs! {
     /// Runs of rows that belong together. See [`SoaSlice::chunk_by`](super::SoaSlice::chunk_by).
-    ChunkBy, [FnMut(Ref<'_, V::Row>, Ref<'_, V::Row>) -> bool], |together, rows, i| !together(rows.at(i), rows.at(i + 1))
+    ChunkBy, [for<'r> FnMut(Ref<'r, V::Row>, Ref<'r, V::Row>) -> bool], |together, rows, i| !together(rows.at(i), rows.at(i + 1))
 }
 
 debug_as!([V: Debug, F] Split<V, F>, "Split", |this| this.rest);

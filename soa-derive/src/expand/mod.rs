@@ -14,6 +14,7 @@ use crate::ast::Row;
 use crate::attr::Derive;
 
 pub fn row(row: &Row) -> TokenStream {
+    let krate = &row.krate;
     let generics = bounds::Scope::of_row(row);
     let structs = proxies::structs(row, &generics);
     let proxies = proxies::impls(row, &generics);
@@ -27,6 +28,7 @@ pub fn row(row: &Row) -> TokenStream {
     quote! {
         #structs
         const _: () = {
+            use #krate::__private::{Cursor as __Cursor, Unpacker as __Unpacker};
             #proxies
             #storage
             #(#derives)*

@@ -125,32 +125,33 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
             if attrs.flatten {
                 quote!(<#ty as #proxies>::#builder(__at))
             } else {
-                quote!(__at.#builder())
+                quote!(__Cursor::#builder(__at))
             }
         });
         quote! {
             type #alias = #proxy;
             #[inline(always)]
-            unsafe fn #builder(__at: &mut #krate::__private::Cursor) -> #proxy {
+            unsafe fn #builder(__at: &mut __Cursor) -> #proxy {
                 unsafe { #value }
             }
         }
     });
 
-    let unpackers = [("Columns", "unpack"), ("ColumnsMut", "unpack_mut")].map(|(suffix, function)| {
-        let (proxy, function) = (scope.apply(&row.sibling(suffix)), ident(function));
-        let steps = row.fields.iter().map(|Field { ty, attrs, member, .. }| {
-            if attrs.flatten {
-                quote!(<#ty as #proxies>::#function(__columns.#member, __to);)
-            } else {
-                quote!(__to.#function(__columns.#member);)
+    let unpackers =
+        [("Columns", "unpack"), ("ColumnsMut", "unpack_mut")].map(|(suffix, function)| {
+            let (proxy, function) = (scope.apply(&row.sibling(suffix)), ident(function));
+            let steps = row.fields.iter().map(|Field { ty, attrs, member, .. }| {
+                if attrs.flatten {
+                    quote!(<#ty as #proxies>::#function(__columns.#member, __to);)
+                } else {
+                    quote!(__Unpacker::#function(__to, __columns.#member);)
+                }
+            });
+            quote! {
+                #[inline]
+                fn #function(__columns: #proxy, __to: &mut __Unpacker<'_>) { #(#steps)* }
             }
         });
-        quote! {
-            #[inline]
-            fn #function(__columns: #proxy, __to: &mut #krate::__private::Unpacker<'_>) { #(#steps)* }
-        }
-    });
 
     let copies = FORMS.iter().filter(|form| !form.mutable).map(|form| {
         let proxy = scope.apply(&row.sibling(form.suffix));

@@ -24,14 +24,14 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
         if attrs.flatten {
             quote!(<#ty as #krate::Soa>::read_row(__at))
         } else {
-            quote!(__at.read::<#ty>())
+            quote!(__Cursor::read(__at))
         }
     });
     let writes = row.fields.iter().map(|Field { ty, attrs, member, .. }| {
         if attrs.flatten {
             quote!(<#ty as #krate::Soa>::write_row(&__row.#member, __at);)
         } else {
-            quote!(__at.write::<#ty>(&__row.#member);)
+            quote!(__Cursor::write(__at, &__row.#member);)
         }
     });
 
@@ -60,11 +60,11 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
             type Arrays<const __LEN: ::core::primitive::usize> = #arrays;
 
             #[inline(always)]
-            unsafe fn read_row(__at: &mut #krate::__private::Cursor) -> Self {
+            unsafe fn read_row(__at: &mut __Cursor) -> Self {
                 unsafe { Self { #(#members: #reads),* } }
             }
             #[inline(always)]
-            unsafe fn write_row(__row: &Self, __at: &mut #krate::__private::Cursor) {
+            unsafe fn write_row(__row: &Self, __at: &mut __Cursor) {
                 unsafe { #(#writes)* }
             }
         }

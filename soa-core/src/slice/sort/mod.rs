@@ -31,7 +31,7 @@ impl<T: Soa> SoaSlice<T> {
     /// # Panics
     ///
     /// It may, if that is not a total order.
-    pub fn sort_by(&mut self, mut compare: impl FnMut(Ref<'_, T>, Ref<'_, T>) -> Ordering) {
+    pub fn sort_by(&mut self, mut compare: impl for<'r> FnMut(Ref<'r, T>, Ref<'r, T>) -> Ordering) {
         or_raise(self.reorder(|rows| {
             let mut order = Order::new(rows.len())?;
             order.sort_by(|a, b| compare(rows.at(a), rows.at(b)));
@@ -68,7 +68,10 @@ impl<T: Soa> SoaSlice<T> {
     /// # Panics
     ///
     /// It may, if that is not a total order.
-    pub fn sort_unstable_by(&mut self, compare: impl FnMut(Ref<'_, T>, Ref<'_, T>) -> Ordering) {
+    pub fn sort_unstable_by(
+        &mut self,
+        compare: impl for<'r> FnMut(Ref<'r, T>, Ref<'r, T>) -> Ordering,
+    ) {
         self.arrange_by(None, compare);
     }
 
@@ -98,7 +101,7 @@ impl<T: Soa> SoaSlice<T> {
     pub fn select_nth_unstable_by(
         &mut self,
         index: usize,
-        compare: impl FnMut(Ref<'_, T>, Ref<'_, T>) -> Ordering,
+        compare: impl for<'r> FnMut(Ref<'r, T>, Ref<'r, T>) -> Ordering,
     ) -> Selection<'_, T> {
         self.select(index, |rows| rows.arrange_by(Some(index), compare))
     }
@@ -128,7 +131,7 @@ impl<T: Soa> SoaSlice<T> {
     fn arrange_by(
         &mut self,
         nth: Option<usize>,
-        mut compare: impl FnMut(Ref<'_, T>, Ref<'_, T>) -> Ordering,
+        mut compare: impl for<'r> FnMut(Ref<'r, T>, Ref<'r, T>) -> Ordering,
     ) {
         #[cfg(feature = "alloc")]
         if self
@@ -162,7 +165,7 @@ impl<T: Soa> SoaSlice<T> {
     }
 
     /// A sort in `O(n log n)` with no memory. It moves rows only by swapping them whole.
-    fn heapsort(&mut self, mut compare: impl FnMut(Ref<'_, T>, Ref<'_, T>) -> Ordering) {
+    fn heapsort(&mut self, mut compare: impl for<'r> FnMut(Ref<'r, T>, Ref<'r, T>) -> Ordering) {
         let mut sink = |rows: &mut Self, mut parent: usize, end: usize| {
             let mut less = |rows: &Self, a, b| compare(rows.at(a), rows.at(b)).is_lt();
             while parent < end / 2 {

@@ -174,6 +174,16 @@ impl<'a> Plan<'a> {
         })
     }
 
+    /// `value` as a user's function can take it: borrowed, or through `clone` if it is flattened.
+    fn held(&self, row: &Row, clone: TokenStream, value: TokenStream) -> TokenStream {
+        let (krate, ty) = (&row.krate, &self.field.ty);
+        if self.cloned() {
+            quote!(#krate::__private::serde::#clone::<#ty>(#value))
+        } else {
+            quote!(#krate::__private::serde::Held::Borrowed(#value))
+        }
+    }
+
     fn in_row(&self, row: &Row) -> Member {
         let (krate, row_ty, lifetime, index) = (&row.krate, &row.ty, &row.lifetime, self.index);
         let (support, Field { ty, member, attrs, .. }) =
@@ -185,15 +195,11 @@ impl<'a> Plan<'a> {
         }
         let value = quote!(__row.#member);
         if self.with.is_some() || self.skip_if.is_some() {
-            let value = if self.cloned() {
-                quote!(&<#ty as #krate::CloneRow>::clone_row(#value))
-            } else {
-                value
-            };
+            let value = self.held(row, quote!(clone_row), value);
             (
                 kept,
                 quote!(#support::Custom<#lifetime, #row_ty, #ty, #index>),
-                quote!(#support::Custom::new(#value)),
+                quote!(#support::Custom(#value, ::core::marker::PhantomData)),
             )
         } else if attrs.flatten {
             (kept, quote!(#support::OneRow<#lifetime, #ty>), quote!(#support::OneRow(#value)))
@@ -209,12 +215,11 @@ impl<'a> Plan<'a> {
         let mut kept = self.attrs.keep(&["rename", "skip", "skip_serializing"]);
         let value = quote!(__columns.#member);
         if self.with.is_some() {
-            let value =
-                if attrs.flatten { quote!(&#support::to_structs::<#ty>(#value)) } else { value };
+            let value = self.held(row, quote!(clone_columns), value);
             (
                 kept,
                 quote!(#support::CustomColumn<#lifetime, #row_ty, #ty, #index>),
-                quote!(#support::CustomColumn::new(#value)),
+                quote!(#support::CustomColumn(#value, ::core::marker::PhantomData)),
             )
         } else if attrs.flatten {
             kept.extend(self.attrs.keep(&["flatten"]));

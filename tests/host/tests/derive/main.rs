@@ -1,0 +1,45 @@
+//! Structs that the derive must accept, with no warning.
+
+#![forbid(unsafe_code)]
+#![deny(
+    warnings,
+    missing_docs,
+    missing_debug_implementations,
+    unused_qualifications,
+    unused_lifetimes
+)]
+#![deny(unreachable_pub, unused_results, clippy::pedantic)]
+
+mod names;
+mod shapes;
+
+use soa_core::{Soa, SoaArray, SoaVec};
+
+/// Takes `row` through both containers and back.
+fn round_trip<T: Soa>(row: T) -> T {
+    let mut rows = SoaVec::new();
+    rows.push(row);
+    let [row] = SoaArray::new([rows.remove(0)]).into_array();
+    row
+}
+
+/// A public row, so that its proxies are public too.
+#[derive(Soa, Clone, Copy, Debug, PartialEq)]
+#[soa(pod, derive(Debug, PartialEq, PartialOrd, AddAssign, Serialize, Deserialize))]
+pub struct Exported {
+    /// A public field.
+    pub open: f32,
+    closed: u8,
+}
+
+impl std::ops::AddAssign<f32> for Exported {
+    fn add_assign(&mut self, more: f32) {
+        self.open += more;
+    }
+}
+
+#[test]
+fn a_public_row_raises_no_warning() {
+    let row = Exported { open: 1.0, closed: 2 };
+    assert_eq!(round_trip(row), row);
+}
