@@ -14,11 +14,14 @@
 //!
 //! - [`Soa`](macro@Soa) is the derive, and lists its attributes.
 //! - [`SoaVec`] grows; [`Collection`] has a fixed length, scalars, and the bytes of CMS's [`Layout`].
+//! - [`SoaArray`] needs no heap.
+//! - [`AsRow`] and [`AsRowMut`] treat a struct and its proxies alike.
 //! - [`SoaSlice`] has the methods that they share; [`View`] and [`ViewMut`] borrow.
 //! - [`SoaSlice::for_each_mut`] and [`zip`] are the tuned loops.
 //!
-//! The crate is `no_std`. The feature `alloc` adds the containers. The default feature `std` also
-//! adds parallel loops and the run-time choice of vector instructions.
+//! The crate is `no_std`. The feature `alloc` adds the containers that allocate. The default feature
+//! `std` also adds parallel loops and the run-time choice of vector instructions. The features
+//! `rayon` and `serde` add the modules of those names.
 
 #![no_std]
 
@@ -87,13 +90,13 @@ pub use soa_core_derive::Leaf;
 /// |---|---|
 /// | `pod` | Any valid field values make a valid row, and each is a [`Leaf`](trait@Leaf) or a `bytemuck::Pod`. It unlocks [`Collection`], bytes and devices, and includes `derive(Clone)`. |
 /// | `align = N` | Each column starts at a multiple of `N` bytes. The default is 128. |
-/// | `derive(..)` | `Clone`, `Debug`, `PartialEq`, `Eq`, `PartialOrd`, `Ord` or `Hash` for stored rows, field by field. |
+/// | `derive(..)` | `Clone`, `Debug`, `PartialEq`, `Eq`, `PartialOrd`, `Ord`, `Hash`, `Serialize` or `Deserialize` for stored rows, field by field. `AddAssign`, `SubAssign`, `MulAssign` or `DivAssign` puts the struct's own operator on `HitMut`. |
 /// | `scalars_of = Row` | The struct holds the values that a `Collection<Row, _>` has once. It needs `pod`. |
 /// | `crate = path` | Where soa-core is, if it is renamed or re-exported. |
 ///
 /// | on a field | meaning |
 /// |---|---|
-/// | `flatten` | Splits a nested `Soa` struct, or an array of those or of leaves, into its own columns. In a matrix, the outer index is the matrix column. |
+/// | `flatten` | Splits a nested `Soa` struct, or an array of those, of leaves or of [`Whole`] values, into its own columns. In a matrix, the outer index is the matrix column. |
 /// | `before = field` | Stores a scalar in front of that field of the row, not after the last. |
 ///
 /// The struct must not implement `Drop` or be `repr(packed)`, and has at most

@@ -4,9 +4,6 @@ use crate::ast::Row;
 use crate::attr;
 use crate::errors::Errors;
 
-/// `soa_core::shape::MAX_COLUMNS`. The columns of flattened fields are counted there.
-const MAX_COLUMNS: usize = 1024;
-
 /// Reports every broken rule, and returns whether the struct can still be expanded.
 pub fn check(row: &Row, errors: &mut Errors) -> bool {
     if let Some(of) = &row.attrs.scalars_of {
@@ -27,16 +24,6 @@ pub fn check(row: &Row, errors: &mut Errors) -> bool {
                 "`before` places a scalar, so the struct needs `#[soa(scalars_of = Row)]`",
             );
         }
-    }
-    if row.fields.len() > MAX_COLUMNS && row.fields.iter().all(|field| !field.attrs.flatten) {
-        let found = row.fields.len();
-        errors.at(
-            &row.input.ident,
-            format!(
-                "a struct can have at most {MAX_COLUMNS} columns, but this has {found}; \
-                 store some fields together, in an array or a struct"
-            ),
-        );
     }
     let packed = attr::reprs(&row.input.attrs).into_iter().find(|repr| repr == "packed");
     if let Some(packed) = &packed {

@@ -40,7 +40,7 @@ pub const fn columns<T: Soa>() -> &'static [Column] {
 pub(super) const fn within_limit(count: usize) -> usize {
     assert!(
         count <= MAX_COLUMNS,
-        "a struct can have at most 1024 columns; store some arrays without `flatten`"
+        "a struct can have at most 1024 columns; store some arrays or structs whole, without `flatten`"
     );
     count
 }

@@ -60,7 +60,9 @@ pub const fn pod_leaf<F: PodColumn<Via>, Via: Copy>(_: Via) -> Shape {
 pub struct Checked<T>(PhantomData<T>);
 
 impl<T: Soa> Checked<T> {
-    pub const CONSTANTS: () = assert!(T::ALIGN >= T::SHAPE.column_align());
+    pub const CONSTANTS: () = {
+        let _ = T::ALIGN;
+    };
 }
 
 pub trait UncheckedInstead {

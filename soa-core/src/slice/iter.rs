@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use super::table::Table;
 use super::{SoaSlice, View, ViewMut};
-use crate::{DebugRow, Mut, Ref, Soa};
+use crate::{CloneRow, DebugRow, Mut, Ref, Soa};
 
 /// An iterator over shared rows.
 #[must_use = "iterators are lazy"]
@@ -61,6 +61,33 @@ impl<'a, T: Soa> Iter<'a, T> {
     pub fn as_slice(&self) -> View<'a, T> {
         // SAFETY: the rows `rest` are shared for `'a`.
         unsafe { View::from_range(self.table, self.rest.clone()) }
+    }
+}
+
+impl<'a, T: CloneRow> Iter<'a, T> {
+    /// An iterator over owned clones of the rows. [`Iterator::cloned`] takes only references.
+    #[inline]
+    pub fn cloned(self) -> Cloned<'a, T> {
+        Cloned(self)
+    }
+
+    /// The same as [`cloned`](Self::cloned).
+    #[inline]
+    pub fn copied(self) -> Cloned<'a, T> {
+        self.cloned()
+    }
+}
+
+/// An iterator over clones of shared rows. See [`Iter::cloned`].
+#[must_use = "iterators are lazy"]
+pub struct Cloned<'a, T: Soa>(Iter<'a, T>);
+
+forward_iterator!([T: CloneRow] Cloned<'_, T> => 0: T, |_this, row| T::clone_row(row));
+debug_as!([T: DebugRow] Cloned<'_, T>, "Cloned", |this| this.0);
+
+impl<T: Soa> Clone for Cloned<'_, T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
     }
 }
 

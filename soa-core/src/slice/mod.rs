@@ -26,7 +26,7 @@ pub use borrowed::AnyView;
 pub use chunks::{ArrayWindows, Chunks, ChunksExact, Windows};
 pub use disjoint::DisjointIndex;
 pub use index::SoaIndex;
-pub use iter::{Iter, IterMut};
+pub use iter::{Cloned, Iter, IterMut};
 pub use parts::OneSidedRange;
 pub use source::{CloneSource, RowSource};
 pub use split::{ChunkBy, Split, SplitInclusive, SplitN};

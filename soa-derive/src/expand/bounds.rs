@@ -15,22 +15,12 @@ impl Scope {
     /// The struct's generics, and what its fields need in order to be stored.
     pub fn of_row(row: &Row) -> Self {
         let krate = &row.krate;
-        let mut scope = Self(row.generics.clone()).bound(row, |field| {
-            match (field.attrs.flatten, row.attrs.pod) {
-                (true, true) => Some(quote!(#krate::PodRow)),
-                (true, false) => Some(quote!(#krate::Soa)),
-                (false, true) if !relies_on_bytemuck(row, field) => Some(quote!(#krate::Leaf)),
-                (false, _) => None,
-            }
-        });
-        // A bound with `for` may be false without being an error. So a field that cannot be
-        // flattened turns every item off, and is reported once, by `storage::checks`.
-        for Field { ty, .. } in
-            row.fields.iter().filter(|field| field.attrs.flatten && field.closed)
-        {
-            scope.require(quote!(for<'__any> #ty: #krate::Soa));
-        }
-        scope
+        Self(row.generics.clone()).bound(row, |field| match (field.attrs.flatten, row.attrs.pod) {
+            (true, true) => Some(quote!(#krate::PodRow)),
+            (true, false) => Some(quote!(#krate::Soa)),
+            (false, true) if !relies_on_bytemuck(row, field) => Some(quote!(#krate::Leaf)),
+            (false, _) => None,
+        })
     }
 
     /// Adds a `where` predicate.
@@ -47,12 +37,16 @@ impl Scope {
         Self(generics)
     }
 
-    /// Adds the bound that `of` gives for each field whose type is generic.
+    /// Adds the bound that `of` gives for each field that is generic or flattened.
+    ///
+    /// A bound with `for` may be false without being an error. So a field that cannot be flattened
+    /// turns the items off, and is reported once, by `storage::checks`.
     pub fn bound(mut self, row: &Row, of: impl Fn(&Field) -> Option<TokenStream>) -> Self {
-        for field in row.fields.iter().filter(|field| field.generic) {
-            if let Some(bound) = of(field) {
-                let ty = &field.ty;
-                self.require(quote!(#ty: #bound));
+        for field in &row.fields {
+            let (ty, deferred) = (&field.ty, field.attrs.flatten && field.closed);
+            if let Some(bound) = (field.generic || deferred).then(|| of(field)).flatten() {
+                let binder = deferred.then(|| quote!(for<'__any>));
+                self.require(quote!(#binder #ty: #bound));
             }
         }
         self

@@ -8,6 +8,9 @@ use super::bounds::Scope;
 use crate::ast::{Field, Row, member_name};
 use crate::tokens::generated;
 
+/// `soa_core::shape::MAX_COLUMNS`. A struct with fewer fields can pass it only by flattening.
+const MAX_COLUMNS: usize = 1024;
+
 pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
     let (krate, ty) = (&row.krate, &row.ty);
     let (name, pod) = (row.name(), row.attrs.pod);
@@ -87,9 +90,9 @@ fn checks(row: &Row) -> Option<TokenStream> {
             #krate::__private::Checked::<#ty>::CONSTANTS
         }
     });
-    (row.attrs.align.is_some() || flattened().next().is_some()).then(
-        || quote!(const _: () = { #(#krate::__private::can_flatten::<#fields>();)* #constants };),
-    )
+    let check = if row.attrs.pod { quote!(pod_shape) } else { quote!(can_flatten) };
+    (row.attrs.align.is_some() || flattened().next().is_some() || row.fields.len() > MAX_COLUMNS)
+        .then(|| quote!(const _: () = { #(#krate::__private::#check::<#fields>();)* #constants };))
 }
 
 /// The storage of a `SoaArray` of `__LEN` rows, and its declaration.

@@ -98,9 +98,10 @@ impl<T: Soa, A: Allocator> SoaVec<T, A> {
     /// Drops each row for which `same(row, kept)` holds, where `kept` is the one kept before it.
     pub fn dedup_by(&mut self, mut same: impl for<'r> FnMut(Mut<'r, T>, Mut<'r, T>) -> bool) {
         let table = self.buffer.table;
-        // SAFETY: the two rows are live and distinct, and the borrows end with the call.
         self.sift(self.len.min(1), |i, kept| {
-            !same(unsafe { table.row_mut(i) }, unsafe { table.row_mut(kept) })
+            // SAFETY: the two rows are live and distinct, and the borrows end with the call.
+            let (row, kept) = unsafe { (table.row_mut(i), table.row_mut(kept)) };
+            !same(row, kept)
         });
     }
 

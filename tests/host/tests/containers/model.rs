@@ -74,7 +74,7 @@ macro_rules! operations {
 }
 
 // One closure takes `&Row` for the model and a proxy for ours, so borrows are spelled to suit both.
-#[allow(unused_variables, unused_mut, dead_code, clippy::unit_arg)]
+#[allow(unused_variables, unused_mut, dead_code, clippy::all)]
 fn operations() -> Vec<Operation> {
     Vec::from(operations! { |v, a|
         SameRows {

@@ -11,7 +11,7 @@ use crate::{Plain, plain, twins};
 /// Checks that each expression prints the same and leaves the same rows, or panics, in both layouts.
 macro_rules! agree {
     (|$v:ident, $i:ident, $j:ident| $($body:expr;)*) => {$(
-        #[allow(unused_variables, unused_mut, clippy::unit_arg)]
+        #[allow(unused_variables, unused_mut, clippy::all)] // The code is spelled to suit both.
         for_each_case(
             stringify!($body),
             |$v, $i, $j| format!("{:?}", $body),
@@ -95,6 +95,7 @@ fn chunks_and_windows() {
     agree! { |v, i, j|
         jumps(v.iter(), j);
         jumps(v.iter_mut(), j);
+        (jumps(v.iter().cloned(), j), jumps(v.iter().copied(), j));
         jumps(v.clone().into_iter(), j);
         from_both_ends(v.chunks(i), j);
         from_both_ends(v.rchunks_mut(i), j);

@@ -1,0 +1,15 @@
+use soa_core::Soa;
+
+#[derive(Soa)]
+struct Point {
+    x: f32,
+}
+
+#[derive(Soa)]
+#[soa(pod)]
+struct Row {
+    #[soa(flatten)]
+    pos: Point,
+}
+
+fn main() {}
