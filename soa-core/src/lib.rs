@@ -14,11 +14,14 @@
 //!
 //! - [`Soa`](macro@Soa) is the derive, and lists its attributes.
 //! - [`SoaVec`] grows; [`Collection`] has a fixed length, scalars, and the bytes of CMS's [`Layout`].
+//! - [`SoaArray`] needs no heap.
+//! - [`AsRow`] and [`AsRowMut`] treat a struct and its proxies alike.
 //! - [`SoaSlice`] has the methods that they share; [`View`] and [`ViewMut`] borrow.
 //! - [`SoaSlice::for_each_mut`] and [`zip`] are the tuned loops.
 //!
-//! The crate is `no_std`. The feature `alloc` adds the containers. The default feature `std` also
-//! adds parallel loops and the run-time choice of vector instructions.
+//! The crate is `no_std`. The feature `alloc` adds the containers that allocate. The default feature
+//! `std` also adds parallel loops and the run-time choice of vector instructions. The features
+//! `rayon` and `serde` add the modules of those names.
 
 #![no_std]
 
@@ -27,29 +30,42 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+#[macro_use]
+mod macros;
+
+mod array;
 #[cfg(feature = "alloc")]
 mod containers;
 mod device_ptr;
 mod error;
 pub mod layout;
 mod loops;
+mod proxy;
+#[cfg(feature = "rayon")]
+pub mod rayon;
 mod row;
+#[cfg(feature = "serde")]
+pub mod serde;
 pub mod shape;
-mod slice;
+pub mod slice;
 
 #[cfg(feature = "alloc")]
-pub use containers::{AlignedBytes, Collection, IntoIter, SoaVec};
+pub use allocator_api2;
+pub use array::SoaArray;
+#[cfg(feature = "alloc")]
+pub use containers::{AlignedBytes, Collection, Drain, ExtractIf, IntoIter, SoaVec, Splice};
 pub use device_ptr::DevicePtr;
 pub use error::Error;
 #[cfg(feature = "alloc")]
 pub use layout::Layout;
 pub use loops::{Operand, RowIndex, SimdLevel, Zip, try_zip, zip};
+pub use proxy::{AsRow, AsRowMut};
 pub use row::capabilities::{
     CloneRow, DebugRow, EqRow, HashRow, OrdRow, PartialEqRow, PartialOrdRow,
 };
-pub use row::{Columns, ColumnsMut, Mut, PodRow, Proxies, Ref, ScalarsOf, Soa};
+pub use row::{Columns, ColumnsMut, Mut, PodRow, Proxies, Ref, ScalarsOf, Soa, Whole};
 pub use shape::Leaf;
-pub use slice::{Iter, IterMut, SoaIndex, SoaSlice, View, ViewMut};
+pub use slice::{CloneSource, Iter, IterMut, RowSource, SoaIndex, SoaSlice, View, ViewMut};
 
 /// ```
 /// use soa_core::{Collection, Leaf, Soa};
@@ -74,13 +90,13 @@ pub use soa_core_derive::Leaf;
 /// |---|---|
 /// | `pod` | Any valid field values make a valid row, and each is a [`Leaf`](trait@Leaf) or a `bytemuck::Pod`. It unlocks [`Collection`], bytes and devices, and includes `derive(Clone)`. |
 /// | `align = N` | Each column starts at a multiple of `N` bytes. The default is 128. |
-/// | `derive(..)` | `Clone`, `Debug`, `PartialEq`, `Eq`, `PartialOrd`, `Ord` or `Hash` for stored rows, field by field. |
+/// | `derive(..)` | `Clone`, `Debug`, `PartialEq`, `Eq`, `PartialOrd`, `Ord`, `Hash`, `Serialize` or `Deserialize` for stored rows, field by field. `AddAssign`, `SubAssign`, `MulAssign` or `DivAssign` puts the struct's own operator on `HitMut`. |
 /// | `scalars_of = Row` | The struct holds the values that a `Collection<Row, _>` has once. It needs `pod`. |
 /// | `crate = path` | Where soa-core is, if it is renamed or re-exported. |
 ///
 /// | on a field | meaning |
 /// |---|---|
-/// | `flatten` | Splits a nested `Soa` struct, or an array of those or of leaves, into its own columns. In a matrix, the outer index is the matrix column. |
+/// | `flatten` | Splits a nested `Soa` struct, or an array of those, of leaves or of [`Whole`] values, into its own columns. In a matrix, the outer index is the matrix column. |
 /// | `before = field` | Stores a scalar in front of that field of the row, not after the last. |
 ///
 /// The struct must not implement `Drop` or be `repr(packed)`, and has at most
@@ -112,8 +128,11 @@ pub use soa_core_derive::Soa;
 /// What generated code and soa-gpu call. It can change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::proxy::copy_pod;
     pub use crate::row::capabilities::{Show, is_eq, is_eq_row, show_struct};
     pub use crate::row::cursor::{Cursor, Pointer, Unpacker};
-    pub use crate::row::{assert_zeroable, checked_align, pod_shape};
-    pub use crate::shape::probe::{Probe, ViaBytemuckInstead, pod_leaf};
+    pub use crate::row::{assert_zeroable, can_flatten, checked_align, pod_shape};
+    #[cfg(feature = "serde")]
+    pub use crate::serde::support as serde;
+    pub use crate::shape::probe::{Checked, Probe, UncheckedInstead, ViaBytemuckInstead, pod_leaf};
 }

@@ -23,12 +23,30 @@ impl Scope {
         })
     }
 
-    /// Adds the bound that `of` gives for each field whose type is generic.
+    /// Adds a `where` predicate.
+    pub fn require(&mut self, predicate: TokenStream) {
+        self.0.make_where_clause().predicates.push(parse_quote!(#predicate));
+    }
+
+    /// Adds a type or const parameter at the end, where no default may precede it.
+    pub fn and(&self, parameter: TokenStream) -> Self {
+        let mut generics = self.0.clone();
+        generics.type_params_mut().for_each(|own| own.default = None);
+        generics.const_params_mut().for_each(|own| own.default = None);
+        generics.params.push(parse_quote!(#parameter));
+        Self(generics)
+    }
+
+    /// Adds the bound that `of` gives for each field that is generic or flattened.
+    ///
+    /// A bound with `for` may be false without being an error. So a field that cannot be flattened
+    /// turns the items off, and is reported once, by `storage::checks`.
     pub fn bound(mut self, row: &Row, of: impl Fn(&Field) -> Option<TokenStream>) -> Self {
-        for field in row.fields.iter().filter(|field| field.generic) {
-            if let Some(bound) = of(field) {
-                let ty = &field.ty;
-                self.0.make_where_clause().predicates.push(parse_quote!(#ty: #bound));
+        for field in &row.fields {
+            let (ty, deferred) = (&field.ty, field.attrs.flatten && field.closed);
+            if let Some(bound) = (field.generic || deferred).then(|| of(field)).flatten() {
+                let binder = deferred.then(|| quote!(for<'__any>));
+                self.require(quote!(#binder #ty: #bound));
             }
         }
         self

@@ -5,9 +5,11 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::bounds::Scope;
-use super::proxies;
 use crate::ast::{Field, Row, member_name};
 use crate::tokens::generated;
+
+/// `soa_core::shape::MAX_COLUMNS`. A struct with fewer fields can pass it only by flattening.
+const MAX_COLUMNS: usize = 1024;
 
 pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
     let (krate, ty) = (&row.krate, &row.ty);
@@ -25,21 +27,14 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
         if attrs.flatten {
             quote!(<#ty as #krate::Soa>::read_row(__at))
         } else {
-            quote!(__at.read::<#ty>())
+            quote!(__Cursor::read(__at))
         }
     });
     let writes = row.fields.iter().map(|Field { ty, attrs, member, .. }| {
         if attrs.flatten {
             quote!(<#ty as #krate::Soa>::write_row(&__row.#member, __at);)
         } else {
-            quote!(__at.write::<#ty>(&__row.#member);)
-        }
-    });
-    let shared = proxies::build(row, "Ref", |Field { ty, attrs, member, .. }| {
-        if attrs.flatten {
-            quote!(<#ty as #krate::Soa>::share_row(&__row.#member))
-        } else {
-            quote!(&*__row.#member)
+            quote!(__Cursor::write(__at, &__row.#member);)
         }
     });
 
@@ -52,31 +47,28 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
         let head = scope.implement(quote!(#krate::ScalarsOf<#of> for #ty));
         quote!(#[automatically_derived] #head {})
     });
-    // Evaluating the constants here reports a bad alignment or too many columns at the struct.
-    let check = (row.generics.params.is_empty() && (align.is_some() || pointers_item.is_some()))
-        .then(|| quote!(const _: ::core::primitive::usize = <#ty as #krate::Soa>::ALIGN;));
+    let (arrays, arrays_item) = arrays(row, scope);
+    let check = checks(row);
     let no_drop = no_drop(row);
 
     quote! {
         #pointers_item
+        #arrays_item
         #[automatically_derived]
         unsafe #soa {
             const SHAPE: &'static #krate::shape::Shape =
                 &#krate::shape::Shape::of_struct::<Self>(#name, #pod, &[#(#shapes),*]);
             #align
             type Pointers = #pointers;
+            type Arrays<const __LEN: ::core::primitive::usize> = #arrays;
 
             #[inline(always)]
-            unsafe fn read_row(__at: &mut #krate::__private::Cursor) -> Self {
+            unsafe fn read_row(__at: &mut __Cursor) -> Self {
                 unsafe { Self { #(#members: #reads),* } }
             }
             #[inline(always)]
-            unsafe fn write_row(__row: &Self, __at: &mut #krate::__private::Cursor) {
+            unsafe fn write_row(__row: &Self, __at: &mut __Cursor) {
                 unsafe { #(#writes)* }
-            }
-            #[inline(always)]
-            fn share_row<'__short>(__row: &'__short #krate::Mut<'_, Self>) -> #krate::Ref<'__short, Self> {
-                #shared
             }
         }
         #pod_row
@@ -84,6 +76,42 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
         #check
         #no_drop
     }
+}
+
+/// Reports at the struct a field that cannot be flattened, a bad alignment, or too many columns.
+fn checks(row: &Row) -> Option<TokenStream> {
+    let (krate, ty) = (&row.krate, &row.ty);
+    let flattened = || row.fields.iter().filter(|field| field.attrs.flatten);
+    let fields = flattened().filter(|field| field.closed).map(|field| &field.ty);
+    // The trait's constant stands in if the impl is turned off, which the fields then explain.
+    let constants = row.generics.params.is_empty().then(|| {
+        quote! {
+            use #krate::__private::UncheckedInstead as _;
+            #krate::__private::Checked::<#ty>::CONSTANTS
+        }
+    });
+    let check = if row.attrs.pod { quote!(pod_shape) } else { quote!(can_flatten) };
+    (row.attrs.align.is_some() || flattened().next().is_some() || row.fields.len() > MAX_COLUMNS)
+        .then(|| quote!(const _: () = { #(#krate::__private::#check::<#fields>();)* #constants };))
+}
+
+/// The storage of a `SoaArray` of `__LEN` rows, and its declaration.
+fn arrays(row: &Row, scope: &Scope) -> (TokenStream, TokenStream) {
+    let (krate, ty, vis) = (&row.krate, &row.ty, &row.input.vis);
+    let name = row.sibling("__Arrays");
+    let scope = scope.and(quote!(const __LEN: ::core::primitive::usize));
+    let (generics, bounds) = (&scope.0, &scope.0.where_clause);
+    let fields = row.fields.iter().map(|Field { ty, attrs, .. }| {
+        if attrs.flatten {
+            quote!(<#ty as #krate::Soa>::Arrays<__LEN>)
+        } else {
+            quote!([#ty; __LEN])
+        }
+    });
+    let marker =
+        (!row.generics.params.is_empty()).then(|| quote!(::core::marker::PhantomData<#ty>));
+    let item = quote!(#[doc(hidden)] #[repr(C)] #vis struct #name #generics (#(#fields,)* #marker) #bounds;);
+    (scope.apply(&name), item)
 }
 
 fn field_shape(row: &Row, field: &Field) -> TokenStream {
