@@ -43,6 +43,6 @@ pub use collection::{DeviceCollection, Upload};
 pub use device::{Backend, Choice, Device};
 pub use error::{Error, Result};
 pub use header::Header;
-pub use launch::{Argument, Arguments, ByValue, Grid, Kernel};
+pub use launch::{Argument, Arguments, ByRow, ByValue, Grid, Kernel};
 pub use soa_core::DevicePtr;
 pub use source::Source;

@@ -39,8 +39,9 @@ pub trait Driver: Send + Sync + 'static {
     unsafe fn unload(&self, module: Handle) -> Result<()>;
     unsafe fn function(&self, module: Handle, symbol: &CStr) -> Result<Handle>;
     unsafe fn global(&self, module: Handle, symbol: &CStr) -> Result<u64>;
-    /// Launches and waits. The contract is that of [`Function::run`].
-    unsafe fn run(
+    fn synchronize(&self) -> Result<()>;
+    /// The contract is that of [`Function::launch`].
+    unsafe fn launch(
         &self,
         function: Handle,
         blocks: [u32; 3],
@@ -85,8 +86,12 @@ impl Runtime for Gpu {
         self.0.compile(unit)
     }
 
-    fn load(&self, binary: Binary, has_fault_record: bool) -> Result<Box<dyn Function>> {
-        let driver = &self.0;
+    fn synchronize(&self) -> Result<()> {
+        self.0.synchronize()
+    }
+
+    unsafe fn load(&self, binary: &Binary, has_fault_record: bool) -> Result<Box<dyn Function>> {
+        let (driver, binary) = (&self.0, binary.clone());
         // SAFETY: a `Binary` holds a compiler's output or NUL-ended PTX, and the module stays loaded.
         unsafe {
             let module = GpuModule {
@@ -125,7 +130,7 @@ impl Memory for GpuMemory {
     }
 
     fn read(&self, to: &mut [u8]) -> Result<()> {
-        assert_eq!(to.len(), self.bytes);
+        assert!(to.len() <= self.bytes);
         // SAFETY: the range lies in the allocation.
         if to.is_empty() { Ok(()) } else { unsafe { self.driver.download(to, self.start) } }
     }
@@ -133,8 +138,9 @@ impl Memory for GpuMemory {
 
 impl Drop for GpuMemory {
     fn drop(&mut self) {
-        // SAFETY: the allocation is live, and every launch has ended. If the driver refuses, the
-        // context is lost, and its memory goes with it.
+        // If either call fails, the context is lost, and its memory goes with it.
+        let _ = self.driver.synchronize();
+        // SAFETY: the allocation is live, and every launch has ended.
         let _ = unsafe { self.driver.free(self.base) };
     }
 }
@@ -148,6 +154,7 @@ struct GpuModule {
 
 impl Drop for GpuModule {
     fn drop(&mut self) {
+        let _ = self.driver.synchronize();
         // SAFETY: as for `GpuMemory`.
         let _ = unsafe { self.driver.unload(self.handle) };
     }
@@ -162,20 +169,24 @@ struct GpuFunction {
 }
 
 impl Function for GpuFunction {
-    unsafe fn run(&mut self, grid: Grid, parameters: &[*const c_void]) -> Result<Fault> {
-        let driver = &self.module.driver;
-        let mut fault = Fault::default();
-        let (blocks, threads) = grid.narrow();
+    unsafe fn launch(&mut self, grid: Grid, parameters: &[*const c_void]) -> Result<()> {
+        let (driver, (blocks, threads)) = (&self.module.driver, grid.narrow());
         // SAFETY: the handles and the record live as long as the module; the caller answers for the rest.
         unsafe {
             if let Some(record) = self.fault_record.filter(|_| !self.clear) {
                 driver.zero(record, size_of::<Fault>())?;
             }
             self.clear = false;
-            driver.run(self.function, blocks, threads, parameters.as_ptr().cast_mut().cast())?;
-            if let Some(record) = self.fault_record {
-                driver.download(bytemuck::bytes_of_mut(&mut fault), record)?;
-            }
+            driver.launch(self.function, blocks, threads, parameters.as_ptr().cast_mut().cast())
+        }
+    }
+
+    fn finish(&mut self) -> Result<Fault> {
+        let (driver, mut fault) = (&self.module.driver, Fault::default());
+        driver.synchronize()?;
+        if let Some(record) = self.fault_record {
+            // SAFETY: the record lives as long as the module.
+            unsafe { driver.download(bytemuck::bytes_of_mut(&mut fault), record) }?;
         }
         self.clear = fault[0] == 0;
         Ok(fault)

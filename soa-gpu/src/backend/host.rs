@@ -39,8 +39,16 @@ impl Runtime for Host {
         })
     }
 
-    fn load(&self, binary: Binary, _has_fault_record: bool) -> Result<Box<dyn Function>> {
-        Ok(Box::new(HostFunction { image: binary.image, module: None, order: self.order }))
+    unsafe fn load(&self, binary: &Binary, _has_fault_record: bool) -> Result<Box<dyn Function>> {
+        // SAFETY: the image came from `compile`, and the caller answers for its constructors.
+        Ok(Box::new(HostFunction {
+            module: unsafe { Module::load(&binary.image) }?,
+            order: self.order,
+        }))
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        Ok(())
     }
 }
 
@@ -55,7 +63,7 @@ impl Memory for AlignedBytes {
     }
 
     fn read(&self, to: &mut [u8]) -> Result<()> {
-        to.copy_from_slice(self);
+        to.copy_from_slice(&self[..to.len()]);
         Ok(())
     }
 
@@ -65,24 +73,19 @@ impl Memory for AlignedBytes {
 }
 
 struct HostFunction {
-    image: Vec<u8>,
-    /// Loading runs the source's static constructors, so it waits for the first, unsafe, launch.
-    module: Option<Module>,
+    module: Module,
     order: ThreadOrder,
 }
 
 impl Function for HostFunction {
-    unsafe fn run(&mut self, grid: Grid, parameters: &[*const c_void]) -> Result<Fault> {
-        // SAFETY: the caller answers for the source and its parameters. The fault record is part of
-        // the module, and no thread of the kernel runs once `run` has returned.
-        unsafe {
-            let module = match &mut self.module {
-                Some(module) => module,
-                empty => empty.insert(Module::load(&self.image)?),
-            };
-            let ran = module.run(grid, self.order, parameters.as_ptr());
-            let fault = module.fault_record().replace(Fault::default());
-            ran.map(|()| fault)
-        }
+    unsafe fn launch(&mut self, grid: Grid, parameters: &[*const c_void]) -> Result<()> {
+        self.finish()?;
+        // SAFETY: the caller's promise.
+        unsafe { self.module.run(grid, self.order, parameters.as_ptr()) }
+    }
+
+    fn finish(&mut self) -> Result<Fault> {
+        // SAFETY: the record is part of the module, and no thread runs once `launch` has returned.
+        Ok(unsafe { self.module.fault_record().replace(Fault::default()) })
     }
 }

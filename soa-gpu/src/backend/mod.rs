@@ -27,8 +27,15 @@ pub trait Runtime: Send + Sync {
 
     fn compile(&self, unit: &Unit) -> Result<Binary>;
 
-    /// Makes a binary ready to launch. It runs none of the binary's code.
-    fn load(&self, binary: Binary, has_fault_record: bool) -> Result<Box<dyn Function>>;
+    /// Makes a binary ready to launch.
+    ///
+    /// # Safety
+    ///
+    /// The binary's static constructors, which may run now, are sound.
+    unsafe fn load(&self, binary: &Binary, has_fault_record: bool) -> Result<Box<dyn Function>>;
+
+    /// Waits until every launch has ended.
+    fn synchronize(&self) -> Result<()>;
 }
 
 /// One allocation. Its methods panic on a range that it does not hold.
@@ -37,6 +44,7 @@ pub trait Memory: Send + Sync {
 
     fn write(&mut self, offset: usize, from: &[u8]) -> Result<()>;
 
+    /// Fills `to` from the start of the allocation.
     fn read(&self, to: &mut [u8]) -> Result<()>;
 
     /// The bytes, if the host can reach them.
@@ -50,13 +58,16 @@ pub type Fault = [u64; 3];
 
 /// A loaded kernel.
 pub trait Function: Send {
-    /// Runs the kernel to its end, and returns what this run put in its fault record.
+    /// Starts the kernel. Later launches and transfers are ordered after it.
     ///
     /// # Safety
     ///
     /// `grid` has passed its check, `parameters` points at a value for each of the kernel's own, and
     /// the kernel is sound to run with them.
-    unsafe fn run(&mut self, grid: Grid, parameters: &[*const c_void]) -> Result<Fault>;
+    unsafe fn launch(&mut self, grid: Grid, parameters: &[*const c_void]) -> Result<()>;
+
+    /// Waits for the last launch, and returns what it put in the kernel's fault record.
+    fn finish(&mut self) -> Result<Fault>;
 }
 
 /// Stands in for a back end whose feature is off.

@@ -51,9 +51,17 @@ pub fn build(unit: &[u8], kernel: &str) -> Result<Vec<u8>> {
     fs::write(&source, [prelude, entry, unit, b"SOA_EXPORTS(SOA_KERNEL)\n"].concat())
         .map_err(|error| Error::call("writing the source", error))?;
 
+    // Otherwise a function that is never defined ends the process when it is called.
+    let all_defined = cfg!(target_os = "linux").then_some("-Wl,-z,defs");
     let extra = env::var("SOA_CXXFLAGS").unwrap_or_default();
     let output = run(|command| {
-        command.args(FLAGS).args(extra.split_whitespace()).arg(&source).arg("-o").arg(&library)
+        command
+            .args(FLAGS)
+            .args(all_defined)
+            .args(extra.split_whitespace())
+            .arg(&source)
+            .arg("-o")
+            .arg(&library)
     })?;
     if !output.status.success() {
         return Err(Error::compile(kernel, String::from_utf8_lossy(&output.stderr).trim_end()));

@@ -10,7 +10,7 @@
 #define __forceinline__ inline __attribute__((always_inline))
 #define __launch_bounds__(...)
 #define __grid_constant__
-#define __align__(n) alignas(n)
+#define __align__(n) __attribute__((aligned(n)))
 // Each CPU thread runs one block at a time.
 #define __shared__ thread_local
 
@@ -24,6 +24,11 @@ extern "C" int printf(const char*, ...);
 
 struct uint3 {
   unsigned x, y, z;
+};
+
+struct dim3 : uint3 {
+  constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : uint3{x, y, z} {}
+  constexpr dim3(uint3 sizes) : uint3(sizes) {}
 };
 
 static thread_local uint3 threadIdx, blockIdx, blockDim, gridDim;
@@ -85,6 +90,8 @@ SOA_ATOMIC(atomicAnd, old & value)
 SOA_ATOMIC(atomicOr, old | value)
 SOA_ATOMIC(atomicXor, old ^ value)
 SOA_ATOMIC(atomicExch, value)
+SOA_ATOMIC(atomicInc, old >= value ? 0 : old + 1)
+SOA_ATOMIC(atomicDec, old == 0 || old > value ? value : old - 1)
 
 template <class T>
 static inline T atomicCAS(T* address, typename soa_emulator::Same<T>::Type expected,

@@ -82,14 +82,12 @@ pub unsafe fn run(
             failure.get_or_init(|| error);
         }
     };
-    if workers <= 1 {
+    // Not rayon's threads: the caller holds a lock, and they may all be waiting for it. The calling
+    // thread takes over the share of one that cannot be started.
+    std::thread::scope(|scope| {
+        (1..workers).for_each(|_| _ = std::thread::Builder::new().spawn_scoped(scope, work));
         work();
-    } else {
-        rayon_core::in_place_scope(|scope| {
-            (1..workers).for_each(|_| scope.spawn(|_| work()));
-            work();
-        });
-    }
+    });
     failure.into_inner().map_or(Ok(()), Err)
 }
 

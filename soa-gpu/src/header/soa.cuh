@@ -4,6 +4,12 @@
 #define SOA_RANGE_CHECKS 1
 #endif
 #define SOA_INLINE __device__ __forceinline__
+// On a GPU, a run-time index moves a small array from registers to the stack. Selects do not.
+#ifdef SOA_EMULATOR
+#define SOA_SELECTS 0
+#else
+#define SOA_SELECTS 1
+#endif
 
 namespace soa {
 
@@ -152,7 +158,17 @@ struct FlatProxy {
   SOA_INLINE static constexpr u64 size() { return N; }
   SOA_INLINE Borrow<Element, Access> operator[](u64 i) const {
     check_index(i, N);
-    return Shape<Element>::template borrow<Access>(table + i * Shape<Element>::count, n);
+    constexpr u64 count = Shape<Element>::count;
+    if constexpr (SOA_SELECTS && N * count <= 64) {
+      void* chosen[count];
+#pragma unroll
+      for (u64 k = 0; k < N * count; ++k) {
+        if (k < count || k / count == i) chosen[k % count] = table[k];
+      }
+      return Shape<Element>::template borrow<Access>(chosen, n);
+    } else {
+      return Shape<Element>::template borrow<Access>(table + i * count, n);
+    }
   }
   SOA_INLINE operator Value() const {
     Value value;

@@ -1,6 +1,8 @@
 //! What can be passed to a kernel.
 
-use soa_core::shape::{LeafType, Shape};
+use std::borrow::Cow;
+
+use soa_core::shape::{Kind, LeafType, Shape};
 use soa_core::{Leaf, PodRow, ScalarsOf};
 
 use crate::{Device, DeviceCollection};
@@ -11,13 +13,14 @@ pub const MOST_ARGUMENTS: usize = 16;
 /// One argument, with its type erased. It cannot be named or made outside this crate.
 pub struct Erased<'a> {
     pub(super) ty: Type,
-    pub(super) bytes: &'a [u8],
+    pub(super) bytes: Cow<'a, [u8]>,
     pub(super) device: Option<&'a Device>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Type {
     Value(&'static LeafType),
+    Row(&'static Shape),
     Collection { rows: &'static Shape, scalars: &'static Shape, mutable: bool },
 }
 
@@ -27,6 +30,7 @@ impl Type {
         use std::ptr::eq;
         match (self, other) {
             (Self::Value(a), Self::Value(b)) => eq(a, b),
+            (Self::Row(a), Self::Row(b)) => eq(a, b),
             (
                 Self::Collection { rows: a, scalars: s, mutable: m },
                 Self::Collection { rows: b, scalars: t, mutable: n },
@@ -44,11 +48,12 @@ impl Type {
 /// | `&DeviceCollection<T, S>` | `soa::View<T, S>`; `S` can be left out |
 /// | a number, `bool` or `Leaf` enum | the type of the same kind and size |
 /// | `[T; N]` | `soa::Array<T, N>` |
-/// | `DevicePtr<T>` | `T*`, `const T*`, `void*`, or a pointer to a struct of your own |
+/// | `DevicePtr<T>` | `T*`, `const T*`, `void*`, or a pointer to a struct of your own; `cast::<u8>()` it first if `T` is no `Leaf` |
+/// | [`ByRow`] | a declared struct, by value |
 /// | [`ByValue`] | a struct of your own with the same size |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed to a kernel",
-    note = "pass a reference to a `DeviceCollection`, a `Leaf` value, or a `bytemuck::Pod` struct in `ByValue`"
+    note = "pass a reference to a `DeviceCollection`, a `Leaf` value, a `pod` struct in `ByRow`, or a `bytemuck::Pod` struct in `ByValue`"
 )]
 pub trait Argument {
     #[doc(hidden)]
@@ -64,15 +69,63 @@ impl<T: Leaf> Argument for T {
         // SAFETY: a `Leaf` has no padding and no interior mutability.
         let bytes =
             unsafe { std::slice::from_raw_parts(std::ptr::from_ref(self).cast(), size_of::<T>()) };
-        Erased { ty: Type::Value(T::TYPE), bytes, device: None }
+        Erased { ty: Type::Value(T::TYPE), bytes: Cow::Borrowed(bytes), device: None }
     }
 }
 
 impl<T: bytemuck::Pod> Argument for ByValue<T> {
     fn erase(&self) -> Erased<'_> {
         let ty = const { &LeafType::Opaque { size: size_of::<T>(), align: align_of::<T>() } };
-        Erased { ty: Type::Value(ty), bytes: bytemuck::bytes_of(&self.0), device: None }
+        Erased { ty: Type::Value(ty), bytes: bytemuck::bytes_of(&self.0).into(), device: None }
     }
+}
+
+/// Passes a `pod` struct to a parameter of its declared C++ type.
+#[derive(Clone, Copy, Debug)]
+pub struct ByRow<T>(pub T);
+
+impl<T: PodRow> Argument for ByRow<T> {
+    fn erase(&self) -> Erased<'_> {
+        let mut bytes = Vec::new();
+        // SAFETY: the shape is that of the value.
+        unsafe { append_as_c(T::SHAPE, std::ptr::from_ref(&self.0).cast(), &mut bytes) };
+        bytes.resize(bytes.len().max(1), 0);
+        Erased { ty: Type::Row(T::SHAPE), bytes: bytes.into(), device: None }
+    }
+}
+
+/// Appends a value with its fields where C++ puts them: in order, each at its own alignment.
+///
+/// # Safety
+///
+/// `value` points to a `pod` value of this shape.
+unsafe fn append_as_c(shape: &Shape, value: *const u8, out: &mut Vec<u8>) {
+    // The header leaves out members of no size, and with them their alignment.
+    fn align(shape: &Shape) -> usize {
+        match shape.kind() {
+            _ if shape.size() == 0 => 1,
+            Kind::Leaf(_) => shape.column_align(),
+            Kind::Array { element, .. } => align(element),
+            Kind::Struct { fields, .. } => {
+                fields.iter().map(|field| align(field.shape)).max().unwrap_or(1)
+            }
+        }
+    }
+    let pad = |out: &mut Vec<u8>| out.resize(out.len().next_multiple_of(align(shape)), 0);
+    pad(out);
+    // SAFETY: each part lies within the value, and a leaf has no padding.
+    unsafe {
+        match shape.kind() {
+            Kind::Leaf(_) => out.extend(std::slice::from_raw_parts(value, shape.size())),
+            Kind::Array { element, len } => {
+                (0..len).for_each(|i| append_as_c(element, value.add(i * element.size()), out))
+            }
+            Kind::Struct { fields, .. } => fields
+                .iter()
+                .for_each(|field| append_as_c(field.shape, value.add(field.offset), out)),
+        }
+    }
+    pad(out);
 }
 
 fn collection<T: PodRow, S: ScalarsOf<T>>(
@@ -80,7 +133,11 @@ fn collection<T: PodRow, S: ScalarsOf<T>>(
     mutable: bool,
 ) -> Erased<'_> {
     let ty = Type::Collection { rows: T::SHAPE, scalars: S::SHAPE, mutable };
-    Erased { ty, bytes: bytemuck::cast_slice(it.view_words()), device: Some(it.device()) }
+    Erased {
+        ty,
+        bytes: Cow::Borrowed(bytemuck::cast_slice(it.view_words())),
+        device: Some(it.device()),
+    }
 }
 
 impl<T: PodRow, S: ScalarsOf<T>> Argument for &DeviceCollection<T, S> {

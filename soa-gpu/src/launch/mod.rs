@@ -9,7 +9,7 @@ use std::ffi::CString;
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub use arguments::{Argument, Arguments, ByValue};
+pub use arguments::{Argument, Arguments, ByRow, ByValue};
 pub use grid::Grid;
 
 use crate::backend::{Function, Runtime};
@@ -34,8 +34,17 @@ pub(crate) struct Loaded {
     state: Mutex<State>,
 }
 
+enum Code {
+    /// Loading may run the source's static constructors, so it waits for the first, unsafe, launch.
+    Compiled {
+        binary: Binary,
+        range_checks: bool,
+    },
+    Ready(Box<dyn Function>),
+}
+
 struct State {
-    function: Box<dyn Function>,
+    code: Code,
     /// The types of the last arguments that matched.
     matched: Option<Vec<Type>>,
 }
@@ -50,7 +59,11 @@ impl Loaded {
                     "the compiler left the kernel's parameters out of the binary",
                 )
             })?;
-        Ok(Self::new(&unit.kernel, signature, runtime.load(binary, source.range_checks)?))
+        Ok(Self::new(
+            &unit.kernel,
+            signature,
+            Code::Compiled { binary, range_checks: source.range_checks },
+        ))
     }
 
     pub fn from_ptx(runtime: &dyn Runtime, ptx: &str, entry: &str) -> Result<Self> {
@@ -62,13 +75,14 @@ impl Loaded {
         let (Ok(image), Ok(symbol)) = (CString::new(format!(" {ptx}")), CString::new(entry)) else {
             return Err(Error::compile(entry, "the PTX holds a NUL character"));
         };
-        let function =
-            runtime.load(Binary { image: image.into_bytes_with_nul(), symbol }, false)?;
-        Ok(Self::new(entry, Signature::Sized(sizes), function))
+        let binary = Binary { image: image.into_bytes_with_nul(), symbol };
+        // SAFETY: PTX has no constructors.
+        let code = Code::Ready(unsafe { runtime.load(&binary, false) }?);
+        Ok(Self::new(entry, Signature::Sized(sizes), code))
     }
 
-    fn new(name: &str, signature: Signature, function: Box<dyn Function>) -> Self {
-        Self { name: name.into(), signature, state: Mutex::new(State { function, matched: None }) }
+    fn new(name: &str, signature: Signature, code: Code) -> Self {
+        Self { name: name.into(), signature, state: Mutex::new(State { code, matched: None }) }
     }
 }
 
@@ -91,7 +105,8 @@ impl Kernel {
     ///
     /// Rust cannot check C++ or PTX. The code must have no undefined behaviour for this grid and these
     /// arguments: no data race, and no access out of bounds. It may write only to collections passed
-    /// by `&mut`, and through pointers to collections that nothing else is using.
+    /// by `&mut`, and through pointers to collections that nothing else is using. An invalid `bool` or
+    /// enum that it leaves is caught by `download`, but must not reach a row kernel.
     pub unsafe fn launch(&self, grid: Grid, arguments: impl Arguments) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { self.launch_erased(grid, arguments.erase().as_ref()) }
@@ -124,8 +139,16 @@ impl Kernel {
         if grid.blocks.contains(&0) {
             return Ok(());
         }
+        if let Code::Compiled { binary, range_checks } = &state.code {
+            // SAFETY: the caller answers for the code.
+            state.code = Code::Ready(unsafe { self.device.runtime().load(binary, *range_checks) }?);
+        }
+        let Code::Ready(function) = &mut state.code else {
+            unreachable!("it has just been loaded")
+        };
         // SAFETY: the grid and the arguments were checked, and the caller answers for the code.
-        match unsafe { state.function.run(grid, &parameters[..arguments.len()]) }? {
+        unsafe { function.launch(grid, &parameters[..arguments.len()]) }?;
+        match function.finish()? {
             [0, ..] => Ok(()),
             [_, index, len] => {
                 Err(Error::IndexOutOfRange { kernel: self.name().into(), index: index as i64, len })

@@ -53,17 +53,18 @@ impl Signature {
 
 /// Every parameter type that an argument fits, its own first.
 fn spellings(ty: Type, types: &Types) -> Vec<String> {
+    let name = |shape: &Shape| match types.struct_name(shape) {
+        Some(name) => name.into(),
+        None => format!("{} (not declared in the source)", shape.type_name()),
+    };
     match ty {
+        Type::Row(shape) => vec![name(shape)],
         Type::Value(leaf) => {
             let mut fits = vec![types.leaf_type(leaf, Spelling::Signature)];
             fits.extend(matches!(leaf, LeafType::Pointer(_)).then(|| "void*".into()));
             fits
         }
         Type::Collection { rows, scalars, mutable } => {
-            let name = |shape: &Shape| match types.struct_name(shape) {
-                Some(name) => name.into(),
-                None => format!("{} (not declared in the source)", shape.type_name()),
-            };
             // The scalars come last in a view, so a kernel can take the part in front of them.
             let mut contents = vec![name(rows)];
             if scalars.type_name() != "()" {

@@ -70,3 +70,7 @@ __global__ void scale(soa::ViewMut<Hit> hits, Factor factor) {
   hits[threadIdx.x].cov[0][0] = factor * Times;
 }
 }  // namespace hits
+
+__global__ void store(soa::ViewMut<Hit> hits, soa::u8 row, Hit hit) { hits[row] = hit; }
+
+__global__ void poke(soa::ViewMut<Hit> hits, int c, int r) { hits[threadIdx.x].cov[c][r] = 1; }

@@ -22,6 +22,8 @@ pub fn all_kernels() -> Vec<(Source, &'static str)> {
                 "sum_ids",
                 "out_of_range",
                 "spoil",
+                "store",
+                "poke",
                 "update",
                 "hits::scale<double, 3>",
             ],

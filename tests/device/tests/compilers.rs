@@ -29,6 +29,11 @@ fn main() {
         add("an_unknown_architecture_is_an_error", present, an_unknown_architecture_is_an_error);
         if NVIDIA.contains(&arch) {
             add(
+                "a_run_time_index_into_a_matrix_needs_no_stack",
+                present && has_cuobjdump,
+                a_run_time_index_into_a_matrix_needs_no_stack,
+            );
+            add(
                 "proxies_cost_no_instructions",
                 present && has_cuobjdump,
                 proxies_cost_no_instructions,
@@ -111,4 +116,9 @@ fn a_failed_check_ends_the_thread_with_no_trap(arch: &str) {
     let checked = sass(&hits(), "out_of_range", arch).join("\n");
     assert!(checked.contains("CAS") && !checked.contains("BPT.TRAP"), "{checked}");
     assert!(!sass(&hits().range_checks(false), "out_of_range", arch).join("\n").contains("CAS"));
+}
+
+fn a_run_time_index_into_a_matrix_needs_no_stack(arch: &str) {
+    let code = sass(&hits(), "poke", arch).join("\n");
+    assert!(code.contains("STG") && !code.contains("STL"), "{code}");
 }

@@ -26,7 +26,7 @@ fn status(refusal: Refusal) -> i32 {
         Refusal::DoesNotCompile => 218,
         Refusal::BadHandle => 400,
         Refusal::NotFound => 500,
-        Refusal::IllegalAddress => 700,
+        Refusal::IllegalAddress | Refusal::StillInUse => 700,
         Refusal::NotSupported => 801,
         Refusal::Injected => 999,
     }
@@ -110,7 +110,7 @@ exports! { status, machine;
         *out = machine.memory.allocate(machine.context()?, bytes)?;
     }
     fn cuMemFree_v2(address: usize) {
-        machine.memory.free(machine.context()?, address)?;
+        machine.memory.free(machine.idle(machine.context()?)?, address)?;
     }
     fn cuMemsetD8_v2(to: usize, value: u8, bytes: usize) {
         machine.memory.with(machine.context()?, to, bytes, |to| to.fill(value))?;
@@ -146,6 +146,7 @@ exports! { status, machine;
         machine.launch(machine.context()?, function, [[bx, by, bz], [tx, ty, tz]], shared, values)?;
     }
     fn cuStreamSynchronize(stream: usize) {
-        require(stream == 0, Refusal::BadHandle).and(machine.context())?;
+        require(stream == 0, Refusal::BadHandle)?;
+        machine.wait(machine.context()?);
     }
 }

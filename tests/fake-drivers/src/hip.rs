@@ -26,7 +26,7 @@ fn status(refusal: Refusal) -> i32 {
         Refusal::BadImage => 209,
         Refusal::BadHandle => 400,
         Refusal::NotFound => 500,
-        Refusal::IllegalAddress => 700,
+        Refusal::IllegalAddress | Refusal::StillInUse => 700,
         Refusal::NotSupported => 801,
         Refusal::Injected => 999,
     }
@@ -69,7 +69,7 @@ exports! { status, machine;
     }
     fn hipFree(address: usize) {
         if address != 0 {
-            machine.memory.free(current(), address)?;
+            machine.memory.free(machine.idle(current())?, address)?;
         }
     }
     fn hipMemsetD8(to: usize, value: u8, bytes: usize) {
@@ -102,5 +102,6 @@ exports! { status, machine;
     }
     fn hipStreamSynchronize(stream: usize) {
         require(stream == 0, Refusal::BadHandle)?;
+        machine.wait(current());
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex, MutexGuard};
 
 use crate::compiler::Program;
-use crate::memory::Memory;
+use crate::memory::{Memory, Owner};
 use crate::module::Module;
 
 pub const DEVICES: usize = 2;
@@ -21,6 +21,8 @@ pub enum Refusal {
     BadImage,
     BadLaunchShape,
     IllegalAddress,
+    /// Memory or a module was released before a wait for the last launch.
+    StillInUse,
     // The rest are no fault of the caller.
     OutOfMemory,
     NotFound,
@@ -41,6 +43,8 @@ pub struct Machine {
     /// How often each device's primary context is retained.
     pub retained: [usize; DEVICES],
     pub memory: Memory,
+    /// The devices with a launch that nothing has waited for.
+    pub busy: Vec<Owner>,
     pub modules: HashMap<usize, Module>,
     pub programs: HashMap<usize, Program>,
     handles: usize,
@@ -54,6 +58,14 @@ impl Machine {
     pub fn new_handle(&mut self) -> usize {
         self.handles += 16;
         self.handles
+    }
+
+    pub fn wait(&mut self, owner: Owner) {
+        self.busy.retain(|&busy| busy != owner);
+    }
+
+    pub fn idle(&self, owner: Owner) -> Result<Owner> {
+        require(!self.busy.contains(&owner), Refusal::StillInUse).map(|()| owner)
     }
 
     pub fn leaks(&self) -> Vec<String> {
@@ -108,7 +120,7 @@ pub fn call(name: &'static str, body: impl FnOnce(&mut Machine) -> Result) -> Re
 
 /// Calls that a release needs. If one fails, no caller could avoid a leak.
 fn is_cleanup(name: &str) -> bool {
-    ["Free", "Unload", "Destroy", "Release", "Current", "etDevice"]
+    ["Free", "Unload", "Destroy", "Release", "Current", "etDevice", "Synchronize"]
         .iter()
         .any(|part| name.contains(part) && !name.contains("Properties"))
 }

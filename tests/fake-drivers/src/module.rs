@@ -66,7 +66,7 @@ impl Machine {
     }
 
     pub fn unload(&mut self, owner: Owner, handle: usize) -> Result {
-        if let Code::Compiled { module, .. } = self.code(owner, handle)? {
+        if let Code::Compiled { module, .. } = self.code(self.idle(owner)?, handle)? {
             self.memory.remove_global(module.fault_record() as usize);
         }
         self.modules.remove(&handle);
@@ -106,7 +106,7 @@ impl Machine {
     }
 
     pub unsafe fn launch(
-        &self,
+        &mut self,
         owner: Owner,
         function: usize,
         [blocks, threads]: [[u32; 3]; 2],
@@ -147,7 +147,10 @@ impl Machine {
         }
         // SAFETY: the shape was checked, and the caller answers for the kernel.
         let run = || unsafe { module.run(grid, ThreadOrder::Forward, values) };
-        self.memory.with_all(owner, run).map_err(|_| Refusal::OutOfMemory)
+        self.memory.with_all(owner, run).map_err(|_| Refusal::OutOfMemory)?;
+        self.wait(owner);
+        self.busy.push(owner);
+        Ok(())
     }
 }
 

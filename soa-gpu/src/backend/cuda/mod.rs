@@ -215,7 +215,11 @@ impl Driver for Cuda {
         Ok(address)
     }
 
-    unsafe fn run(
+    fn synchronize(&self) -> Result<()> {
+        within!(self, call!(cuStreamSynchronize(null_mut())))
+    }
+
+    unsafe fn launch(
         &self,
         function: Handle,
         blocks: [u32; 3],
@@ -223,7 +227,8 @@ impl Driver for Cuda {
         parameters: *mut *mut c_void,
     ) -> Result<()> {
         let (function, [bx, by, bz], [tx, ty, tz]) = (function.0.cast(), blocks, threads);
-        within!(self, {
+        within!(
+            self,
             call!(cuLaunchKernel(
                 function,
                 bx,
@@ -236,8 +241,7 @@ impl Driver for Cuda {
                 null_mut(),
                 parameters,
                 null_mut()
-            ))?;
-            call!(cuStreamSynchronize(null_mut()))
-        })
+            ))
+        )
     }
 }

@@ -183,7 +183,11 @@ impl Driver for Hip {
         Ok(address.addr() as u64)
     }
 
-    unsafe fn run(
+    fn synchronize(&self) -> Result<()> {
+        within!(self, call!(hipStreamSynchronize(null_mut())))
+    }
+
+    unsafe fn launch(
         &self,
         function: Handle,
         blocks: [u32; 3],
@@ -191,7 +195,8 @@ impl Driver for Hip {
         parameters: *mut *mut c_void,
     ) -> Result<()> {
         let (function, [bx, by, bz], [tx, ty, tz]) = (function.0.cast(), blocks, threads);
-        within!(self, {
+        within!(
+            self,
             call!(hipModuleLaunchKernel(
                 function,
                 bx,
@@ -204,8 +209,7 @@ impl Driver for Hip {
                 null_mut(),
                 parameters,
                 null_mut()
-            ))?;
-            call!(hipStreamSynchronize(null_mut()))
-        })
+            ))
+        )
     }
 }

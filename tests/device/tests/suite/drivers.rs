@@ -39,7 +39,7 @@ fn a_source_is_compiled_once(device: &Device) {
             device.clone().compile(&source, "count").unwrap();
         }
     };
-    assert_eq!(count_calls([c"CompileProgram", c"ModuleLoad"], compile_three), [2, 2]);
+    assert_eq!(count_calls([c"CompileProgram"], compile_three), [2]);
 }
 
 fn each_failed_call_is_named_and_leaks_nothing(device: &Device) {

@@ -8,7 +8,7 @@ use soa_device_tests::rows::{
     Byte, Cell, Charge, Constants, Event, Extreme, Hit, Many, Nothing, Pair, Vec3, class, hit,
 };
 use soa_device_tests::{assert_fails, fill, hits, odd_names, threads};
-use soa_gpu::{Backend, ByValue, Device, DeviceCollection, Grid};
+use soa_gpu::{Backend, ByRow, ByValue, Device, DeviceCollection, Grid};
 
 pub fn trials(device: &Device, compiles: bool) -> Vec<Trial> {
     let mut trials = crate::trials! { device, compiles;
@@ -17,6 +17,8 @@ pub fn trials(device: &Device, compiles: bool) -> Vec<Trial> {
         whole_rows_move_between_collections_of_different_lengths,
         a_mutable_view_converts_to_a_shared_one,
         every_kind_of_value_is_passed,
+        a_declared_struct_is_passed_by_value,
+        launches_from_a_parallel_loop_do_not_deadlock,
         a_template_in_a_namespace_is_found,
         reserved_names_and_empty_members_work,
         four_hundred_columns_work,
@@ -228,4 +230,29 @@ fn a_missing_barrier_shows_in_one_thread_order(device: &Device) {
     }
     .unwrap();
     assert_eq!(values(&there) == [7; 4], device.name() == "emulator");
+}
+
+fn a_declared_struct_is_passed_by_value(device: &Device) {
+    let mut there = device.upload(&event(2)).unwrap();
+    unsafe {
+        device
+            .compile(&hits(), "store")
+            .unwrap()
+            .launch(Grid::new(1, 1), (&mut there, 1u8, ByRow(hit(50))))
+    }
+    .unwrap();
+    assert_eq!(there.download().unwrap().to_vec(), [hit(0), hit(50)]);
+}
+
+fn launches_from_a_parallel_loop_do_not_deadlock(device: &Device) {
+    let kernel = device.compile(&threads(), "count").unwrap();
+    let mut all: Vec<_> = (0..200).map(|_| cells(device, 1)).collect();
+    let launch = |one: &mut DeviceCollection<Cell>| {
+        unsafe { kernel.launch(Grid::new(16, 64), (one,)) }.unwrap()
+    };
+    std::thread::scope(|scope| {
+        scope.spawn(|| (0..50).for_each(|_| launch(&mut cells(device, 1))));
+        soa_core::zip(&mut all).par_for_each(launch);
+    });
+    assert!(all.iter().all(|one| values(one) == [1024]));
 }

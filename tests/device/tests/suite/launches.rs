@@ -12,6 +12,7 @@ pub fn trials(device: &Device, compiles: bool) -> Vec<Trial> {
         a_compiler_error_points_at_the_users_line,
         a_shared_view_cannot_be_written,
         a_missing_kernel_is_named,
+        a_function_with_no_body_is_a_compile_error,
         source_as_editors_save_it_compiles,
         arguments_that_do_not_match_are_refused,
         a_bad_grid_is_refused,
@@ -145,4 +146,10 @@ fn a_collection_of_another_device_is_refused(device: &Device) {
         result,
         &format!("argument 1 is on `{}`, but the kernel is on `{}`", other.name(), device.name()),
     );
+}
+
+fn a_function_with_no_body_is_a_compile_error(device: &Device) {
+    let text =
+        "__device__ float absent(float);\n__global__ void call(float* x) { *x = absent(*x); }";
+    assert_fails(device.compile(&Source::new("call.cu", text), "call"), "does not compile");
 }
