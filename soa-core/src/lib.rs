@@ -38,6 +38,7 @@ mod array;
 mod containers;
 mod device_ptr;
 mod error;
+mod kernel;
 pub mod layout;
 mod loops;
 mod proxy;
@@ -128,6 +129,9 @@ pub use soa_core_derive::Soa;
 /// What generated code and soa-gpu call. It can change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub mod kernel {
+        pub use crate::kernel::*;
+    }
     pub use crate::proxy::copy_pod;
     pub use crate::row::capabilities::{Show, is_eq, is_eq_row, show_struct};
     pub use crate::row::cursor::{Cursor, Pointer, Unpacker};

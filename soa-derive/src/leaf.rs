@@ -64,5 +64,6 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
                 &#krate::shape::LeafType::of_enum::<Self, ::core::primitive::#repr>(#text, &[#(#variants),*]);
         }
         #krate::__leaf_row!([] #name);
+        #krate::__kernel_leaf!([] #name);
     })
 }

@@ -9,6 +9,8 @@ mod ast;
 mod attr;
 mod errors;
 mod expand;
+#[cfg(feature = "kernel")]
+mod kernel;
 mod leaf;
 mod tokens;
 mod valid;
@@ -33,4 +35,11 @@ pub fn derive_soa(input: TokenStream) -> TokenStream {
 pub fn derive_leaf(input: TokenStream) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);
     leaf::expand(&input).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Marks a function, or an `impl` block, as device code.
+#[cfg(feature = "kernel")]
+#[proc_macro_attribute]
+pub fn kernel(attributes: TokenStream, item: TokenStream) -> TokenStream {
+    kernel::expand(attributes.into(), item.into()).into()
 }

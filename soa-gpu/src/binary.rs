@@ -10,9 +10,15 @@ pub struct Binary {
     pub(crate) image: Vec<u8>,
     /// The kernel's symbol in the image.
     pub(crate) symbol: CString,
+    pub(crate) ptx: Option<String>,
+    pub(crate) registers: Option<u32>,
 }
 
 impl Binary {
+    pub(crate) fn new(image: Vec<u8>, symbol: CString) -> Self {
+        Self { image, symbol, ptx: None, registers: None }
+    }
+
     /// Compiles `kernel` with NVRTC for an architecture such as `sm_90a`, or with hipRTC for one such
     /// as `gfx942`.
     ///
@@ -30,6 +36,16 @@ impl Binary {
                 "{architecture:?} is no architecture; they are named like sm_90 or gfx942"
             )))
         }
+    }
+
+    /// The PTX, for an NVIDIA architecture.
+    pub fn ptx(&self) -> Option<&str> {
+        self.ptx.as_deref()
+    }
+
+    /// The registers that each thread uses (on AMD, the vector registers), if the compiler told.
+    pub fn registers(&self) -> Option<u32> {
+        self.registers
     }
 
     /// The cubin or AMD code object, as `cuobjdump` or `llvm-objdump` reads it.

@@ -1,7 +1,9 @@
 //! Rows on a device, and their transfer.
 
 use std::fmt;
+use std::ptr::NonNull;
 
+use soa_core::__private::kernel::RawView;
 use soa_core::layout::{MemberKind, Plan};
 use soa_core::shape::columns;
 use soa_core::{
@@ -10,7 +12,10 @@ use soa_core::{
 };
 
 use crate::backend::Memory;
-use crate::{Device, Error, Result};
+use crate::borrows::{OnDevice, RawScalars, pointer};
+use crate::{
+    Device, DeviceScalars, DeviceScalarsMut, DeviceView, DeviceViewMut, Error, Result, split,
+};
 
 /// Up to this size, packing columns on the host costs less than a copy call for each.
 const PACK_BELOW: usize = 1 << 20;
@@ -64,12 +69,13 @@ impl<T: PodRow, S: ScalarsOf<T>> DeviceCollection<T, S> {
         Self::allocate(device, len, true)
     }
 
-    /// Copies everything to the host, in one transfer.
+    /// Waits for queued kernels, and copies everything to the host in one transfer.
     ///
     /// # Errors
     ///
-    /// If the transfer fails, or a kernel left an invalid `bool` or enum.
+    /// If a queued kernel failed, the transfer fails, or C++ left an invalid `bool` or enum.
     pub fn download(&self) -> Result<Collection<T, S>> {
+        self.device.wait()?;
         let mut bytes = AlignedBytes::zeroed(self.plan.bytes(), T::ALIGN)?;
         self.memory.read(&mut bytes)?;
         Ok(Collection::from_aligned_bytes(bytes, self.len())?)
@@ -79,13 +85,51 @@ impl<T: PodRow, S: ScalarsOf<T>> DeviceCollection<T, S> {
     ///
     /// # Errors
     ///
-    /// On a GPU, or if a kernel left an invalid `bool` or enum.
+    /// On a GPU, and otherwise as for [`download`](Self::download).
     pub fn host_parts_mut(&mut self) -> Result<(ViewMut<'_, T>, Mut<'_, S>)> {
+        self.device.wait()?;
         let bytes = self.memory.host_bytes().ok_or_else(|| Error::Unsupported {
             device: self.device.name().into(),
             operation: "lend its memory to the host; download the collection",
         })?;
         Ok(ViewMut::from_bytes_with_scalars::<S>(bytes, self.plan.rows())?)
+    }
+
+    /// The rows, shared.
+    pub fn view(&self) -> DeviceView<'_, T> {
+        self.borrow().0
+    }
+
+    /// The rows, mutable. A view can be sliced, and split into columns.
+    pub fn view_mut(&mut self) -> DeviceViewMut<'_, T> {
+        self.borrow().0
+    }
+
+    /// The scalars, shared.
+    pub fn scalars(&self) -> DeviceScalars<'_, S> {
+        self.borrow().1
+    }
+
+    /// The scalars, mutable.
+    pub fn scalars_mut(&mut self) -> DeviceScalarsMut<'_, S> {
+        self.borrow().1
+    }
+
+    /// The rows and the scalars, both mutable at once.
+    pub fn parts_mut(&mut self) -> (DeviceViewMut<'_, T>, DeviceScalarsMut<'_, S>) {
+        self.borrow()
+    }
+
+    fn borrow<const MUT: bool>(
+        &self,
+    ) -> (OnDevice<'_, RawView<T>, MUT>, OnDevice<'_, RawScalars<S>, MUT>) {
+        let (rows, scalars) = self.view[1..].split_at(columns::<T>().len());
+        let rows = RawView::from_fn(self.len(), |k| pointer(rows[k]));
+        let scalars = RawScalars(RawView::from_fn(1, |k| pointer(scalars[k])));
+        (
+            OnDevice { form: rows, device: &self.device },
+            OnDevice { form: scalars, device: &self.device },
+        )
     }
 
     /// The number of rows.
@@ -123,8 +167,8 @@ impl<T: PodRow, S: ScalarsOf<T>> DeviceCollection<T, S> {
         &'a self,
         pick: impl FnOnce(Columns<'a, T>) -> &'a [F],
     ) -> DevicePtr<F> {
-        let index = soa_core::shape::column_index::<T, F>(pick)
-            .expect("`pick` must return one of its columns");
+        let index = split::position::<T>(NonNull::from(pick(split::names::<T>())).cast());
+        let index = index.expect("`pick` must return one of its columns");
         DevicePtr::new(self.view[1 + index])
     }
 

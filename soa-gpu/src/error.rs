@@ -48,7 +48,19 @@ pub enum Error {
     #[error("cannot launch `{kernel}`: {reason}")]
     Refused { kernel: String, reason: String },
 
-    /// A range check failed. That thread stopped, and the device is still usable.
+    /// A row kernel stopped at a row. If several did, it is the lowest. The other rows have run.
+    #[error("kernel `{kernel}` failed at row {row}: {cause}")]
+    RowFailed { kernel: &'static str, row: usize, cause: crate::Cause },
+
+    /// A column cannot be lent mutably and in any other way at once.
+    #[error("column `{column}` is already borrowed")]
+    ColumnLent { column: String },
+
+    /// The closure that names a column returned something else.
+    #[error("the closure must return columns that it was given, as they are")]
+    NotAColumn,
+
+    /// A range check in C++ failed. That thread stopped, and the device is still usable.
     #[error("kernel `{kernel}`: index {index} is out of range for length {len}")]
     IndexOutOfRange { kernel: String, index: i64, len: u64 },
 }

@@ -1,34 +1,36 @@
 //! Fills and reads the columns of [`soa_core`] on CUDA and HIP devices, or on the CPU.
 //!
-//! ```no_run
+//! ```
 //! use soa_core::Soa;
-//! use soa_gpu::{Device, DeviceCollection, Grid, Source};
+//! use soa_gpu::{Device, DeviceCollection, kernel};
 //!
 //! #[derive(Soa)]
 //! #[soa(pod)]
 //! struct Hit { energy: f32, id: u32 }
 //!
-//! let source = Source::new("fill.cu", "
-//!     __global__ void fill(soa::ViewMut<Hit> hits, float gain) {
-//!         auto i = soa::thread_index();
-//!         if (i < hits.size()) hits[i].energy = gain * i;
-//!     }").declare::<Hit>();
+//! #[kernel]
+//! fn fill(i: usize, hit: HitMut<'_>, gain: f32) {
+//!     *hit.energy = gain * i as f32;
+//! }
 //!
-//! let device = Device::best()?;
-//! let fill = device.compile(&source, "fill")?;
-//! let mut hits = DeviceCollection::<Hit>::zeroed(&device, 100)?;
-//! // SAFETY: each thread writes only its own row.
-//! unsafe { fill.launch(Grid::for_rows(100), (&mut hits, 11.0f32)) }?;
+//! let mut hits = DeviceCollection::<Hit>::zeroed(&Device::best()?, 100)?;
+//! fill::run(&mut hits, 11.0)?;
 //! assert_eq!(*hits.download()?.at(2).energy, 22.0);
 //! # Ok::<(), soa_gpu::Error>(())
 //! ```
 //!
 //! - [`Device`] is one interface over four [back ends](Backend).
 //! - [`DeviceCollection`] holds rows on a device.
+//! - [`kernel`] makes a Rust function run on any of them.
 //! - [`Source`] is CUDA or HIP C++ with a [`Header`] for your structs; a [`Kernel`] is that, compiled.
 
+#[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
+compile_error!("soa-gpu needs a 64-bit little-endian target, as the GPUs are");
+
+mod array;
 mod backend;
 mod binary;
+mod borrows;
 mod collection;
 mod device;
 #[doc(hidden)]
@@ -36,13 +38,40 @@ pub mod emulator;
 mod error;
 mod header;
 mod launch;
+mod rows;
 mod source;
+mod split;
 
+pub use array::DeviceArray;
 pub use binary::Binary;
+pub use borrows::{
+    DeviceScalars, DeviceScalarsMut, DeviceSlice, DeviceSliceMut, DeviceView, DeviceViewMut,
+    OnDevice,
+};
 pub use collection::{DeviceCollection, Upload};
 pub use device::{Backend, Choice, Device};
 pub use error::{Error, Result};
 pub use header::Header;
 pub use launch::{Argument, Arguments, ByRow, ByValue, Grid, Kernel};
+#[doc(hidden)]
+pub use rows::private as __private;
+pub use rows::{Cause, KernelArgument};
 pub use soa_core::DevicePtr;
 pub use source::Source;
+pub use split::DeviceColumns;
+
+/// The item stays as it is. Marked functions, methods and operators can be called from a kernel.
+///
+/// A function whose first parameter is the row index, a `usize`, and that returns nothing, also gains:
+///
+/// | function | what it does |
+/// |---|---|
+/// | `fill::run(arguments..)` | runs it for each row, where the [arguments](KernelArgument) are, and waits |
+/// | `fill::queue(arguments..)` | the same with no wait; a failure surfaces at [`Device::wait`] or a download |
+/// | `fill::run_over(&device, a..b, arguments..)` | runs it for each of these indices |
+/// | `fill::source()` | the generated C++ |
+/// | `fill::compile("sm_90")` | the [`Binary`] for an architecture, with no GPU |
+///
+/// `#[kernel(crate = path)]` says where soa-gpu is, if it is renamed. The manual's page on row
+/// kernels lists what a kernel can hold.
+pub use soa_core_derive::kernel;

@@ -6,7 +6,26 @@ use soa_core::PodRow;
 
 use crate::{Error, Header, Result};
 
-/// CUDA or HIP C++, with the structs that it uses. See the [crate's example](crate).
+/// CUDA or HIP C++, with the structs that it uses.
+///
+/// ```no_run
+/// # use soa_gpu::{Device, DeviceCollection, Grid, Source};
+/// #[derive(soa_core::Soa)]
+/// #[soa(pod)]
+/// struct Hit { energy: f32 }
+///
+/// let source = Source::new("fill.cu", "
+///     __global__ void fill(soa::ViewMut<Hit> hits, float gain) {
+///         auto i = soa::thread_index();
+///         if (i < hits.size()) hits[i].energy = gain * i;
+///     }").declare::<Hit>();
+///
+/// let device = Device::best()?;
+/// let mut hits = DeviceCollection::<Hit>::zeroed(&device, 100)?;
+/// // SAFETY: each thread writes only its own row.
+/// unsafe { device.compile(&source, "fill")?.launch(Grid::for_rows(100), (&mut hits, 11.0f32)) }?;
+/// # Ok::<(), soa_gpu::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Source {
     file: String,

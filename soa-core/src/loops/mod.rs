@@ -1,5 +1,6 @@
 //! The tuned loops.
 
+pub(crate) mod adapters;
 mod entry;
 mod operand;
 #[cfg(feature = "std")]

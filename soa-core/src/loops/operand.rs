@@ -78,7 +78,7 @@ pub struct Lengths {
 
 impl Lengths {
     #[inline]
-    fn add(&mut self, found: usize) -> Result<(), Error> {
+    pub(super) fn add(&mut self, found: usize) -> Result<(), Error> {
         let (operand, expected) = (self.seen, *self.common.get_or_insert(found));
         self.seen += 1;
         if found == expected {

@@ -10,7 +10,6 @@ pub(crate) mod probe;
 
 use core::fmt;
 
-pub use crate::slice::pick::column_index;
 pub use columns::{Column, MAX_COLUMNS, columns};
 pub use leaf::Leaf;
 pub use leaf_type::{LeafType, Number, Variant};

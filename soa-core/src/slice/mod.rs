@@ -9,7 +9,6 @@ mod edit;
 mod index;
 mod iter;
 mod parts;
-pub(crate) mod pick;
 mod search;
 pub(crate) mod sort;
 pub(crate) mod source;

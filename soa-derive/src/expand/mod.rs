@@ -2,6 +2,7 @@
 
 mod bounds;
 mod capabilities;
+mod kernel_types;
 mod operators;
 mod proxies;
 mod serde;
@@ -19,6 +20,7 @@ pub fn row(row: &Row) -> TokenStream {
     let structs = proxies::structs(row, &generics);
     let proxies = proxies::impls(row, &generics);
     let storage = storage::impls(row, &generics);
+    let kernel_types = kernel_types::impls(row, &generics);
     let derives = row.attrs.derives.iter().map(|&derive| match derive {
         Derive::Standard(capability) => capabilities::impls(row, &generics, capability),
         Derive::Assign(name, method) => operators::assign(row, &generics, name, method),
@@ -31,6 +33,7 @@ pub fn row(row: &Row) -> TokenStream {
             use #krate::__private::{Cursor as __Cursor, Unpacker as __Unpacker};
             #proxies
             #storage
+            #kernel_types
             #(#derives)*
         };
     }

@@ -33,10 +33,7 @@ impl Runtime for Host {
     }
 
     fn compile(&self, unit: &Unit) -> Result<Binary> {
-        Ok(Binary {
-            image: emulator::build(unit.text.as_bytes(), &unit.kernel)?,
-            symbol: CString::default(),
-        })
+        Ok(Binary::new(emulator::build(unit.text.as_bytes(), &unit.kernel)?, CString::default()))
     }
 
     unsafe fn load(&self, binary: &Binary, _has_fault_record: bool) -> Result<Box<dyn Function>> {

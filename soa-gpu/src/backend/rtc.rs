@@ -1,6 +1,7 @@
 //! Run-time compilation, written once for NVRTC and hipRTC, whose interfaces differ only in names.
 
-/// Declares `compile_with(unit, options)` over the given functions. `check(call, status)` turns a
+/// Declares `compile_with(unit, options, inspect)` over the given functions; `inspect` gets the compiled
+/// program and its log. `check(call, status)` turns a
 /// status into a `Result`, and `rejected` is the status of source that does not compile.
 macro_rules! compiler {
     (
@@ -14,6 +15,7 @@ macro_rules! compiler {
         unsafe fn compile_with(
             unit: &$crate::source::Unit,
             options: &[&str],
+            inspect: impl FnOnce($sys::$program, &str, &mut $crate::Binary) -> $crate::Result<()>,
         ) -> $crate::Result<$crate::Binary> {
             use std::ffi::{CStr, CString};
             use std::ptr::{null, null_mut};
@@ -48,13 +50,15 @@ macro_rules! compiler {
                 let _owner = Program(program);
                 $check(stringify!($add_name), $sys::$add_name(program, kernel.as_ptr()))?;
 
-                let mut size = 0;
                 let status = $sys::$compile(program, options.len() as _, options.as_mut_ptr());
-                if let Err(error) = $check(stringify!($compile), status) {
-                    $check(stringify!($log_size), $sys::$log_size(program, &mut size))?;
-                    let mut log = vec![0u8; size + 1];
+                let mut size = 0;
+                $check(stringify!($log_size), $sys::$log_size(program, &mut size))?;
+                let mut log = vec![0u8; size + 1];
+                if size > 1 {
                     $check(stringify!($log), $sys::$log(program, log.as_mut_ptr().cast()))?;
-                    let log = CStr::from_ptr(log.as_ptr().cast()).to_string_lossy();
+                }
+                let log = CStr::from_ptr(log.as_ptr().cast()).to_string_lossy();
+                if let Err(error) = $check(stringify!($compile), status) {
                     return Err(if status == $rejected {
                         $crate::Error::compile(&unit.kernel, log.trim_end())
                     } else {
@@ -70,7 +74,8 @@ macro_rules! compiler {
                 $check(stringify!($code_size), $sys::$code_size(program, &mut size))?;
                 let mut image = vec![0u8; size];
                 $check(stringify!($code), $sys::$code(program, image.as_mut_ptr().cast()))?;
-                Ok($crate::Binary { image, symbol: CStr::from_ptr(symbol).into() })
+                let mut binary = $crate::Binary::new(image, CStr::from_ptr(symbol).into());
+                inspect(program, &log, &mut binary).map(|()| binary)
             }
         }
     };

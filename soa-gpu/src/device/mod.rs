@@ -2,18 +2,23 @@
 
 mod choice;
 mod name;
+mod queue;
 
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::ops::Range;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use choice::Choice;
 pub use name::Backend;
 
-use crate::backend::Runtime;
+use crate::backend::{Memory, Runtime};
 use crate::launch::Loaded;
+use crate::rows::Words;
+use crate::rows::private::Program;
 use crate::source::Unit;
 use crate::{Error, Kernel, Result, Source, Upload};
+use queue::Queue;
 
 /// When the cache has this many kernels, those that no `Kernel` holds are unloaded.
 const CACHED_KERNELS: usize = 256;
@@ -36,6 +41,7 @@ struct Shared {
     backend: Backend,
     choice: Choice,
     kernels: Mutex<HashMap<CacheKey, Arc<Loaded>>>,
+    queue: Mutex<Queue>,
     runtime: Box<dyn Runtime>,
 }
 
@@ -62,7 +68,14 @@ impl Device {
 
     fn new((name, runtime, choice): choice::Opened) -> Self {
         let (name, backend) = (name.to_string(), name.backend());
-        Self(Arc::new(Shared { name, backend, choice, kernels: Mutex::default(), runtime }))
+        Self(Arc::new(Shared {
+            name,
+            backend,
+            choice,
+            kernels: Mutex::default(),
+            queue: Mutex::default(),
+            runtime,
+        }))
     }
 
     /// The name that [`open`](Self::open) takes. Devices with the same name are equal.
@@ -140,6 +153,51 @@ impl Device {
             device: self.clone(),
             loaded: Arc::new(Loaded::from_ptx(self.runtime(), ptx, entry)?),
         })
+    }
+
+    /// Waits for the row kernels that were queued through this device and its clones.
+    ///
+    /// # Errors
+    ///
+    /// With the first failure since the last wait. The kernels after that one have run too.
+    pub fn wait(&self) -> Result<()> {
+        self.queue().wait(self.runtime())
+    }
+
+    fn queue(&self) -> MutexGuard<'_, Queue> {
+        self.0.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn shares_queue_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Queue::launch`].
+    pub(crate) unsafe fn launch_rows(
+        &self,
+        program: &'static Program,
+        words: Words,
+        indices: Range<usize>,
+        wait: bool,
+    ) -> Result<()> {
+        let mut queue = self.queue();
+        // SAFETY: the caller's promise.
+        unsafe { queue.launch(self.runtime(), program, words, indices) }?;
+        if wait { queue.wait(self.runtime()) } else { Ok(()) }
+    }
+
+    /// Treats a row kernel that has run natively as if it had been queued.
+    pub(crate) fn after_native_rows(&self, failure: Option<Error>, wait: bool) -> Result<()> {
+        let mut queue = self.queue();
+        queue.note(failure);
+        if wait { queue.wait(self.runtime()) } else { Ok(()) }
+    }
+
+    pub(crate) fn copy_of(&self, bytes: &[u8], align: usize) -> Result<Box<dyn Memory>> {
+        let mut memory = self.runtime().allocate(bytes.len(), align, false)?;
+        memory.write(0, bytes).map(|()| memory)
     }
 
     pub(crate) fn runtime(&self) -> &dyn Runtime {

@@ -7,7 +7,7 @@ mod types;
 use std::fmt;
 
 use soa_core::PodRow;
-pub(crate) use types::{Spelling, Types};
+pub(crate) use types::{Spelling, Types, same as same_type};
 
 /// A C++ header for `pod` structs, the same for CUDA, HIP and the emulator. It prints as its text.
 ///

@@ -116,7 +116,7 @@ pub enum Spelling {
 }
 
 /// Whether two shapes are of one type. Constants have no fixed address, and names are not unique.
-fn same(a: &Shape, b: &Shape) -> bool {
+pub fn same(a: &Shape, b: &Shape) -> bool {
     std::ptr::eq(a, b)
         || match (a.kind(), b.kind()) {
             (Kind::Leaf(a), Kind::Leaf(b)) => a == b,

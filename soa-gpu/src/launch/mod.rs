@@ -75,7 +75,7 @@ impl Loaded {
         let (Ok(image), Ok(symbol)) = (CString::new(format!(" {ptx}")), CString::new(entry)) else {
             return Err(Error::compile(entry, "the PTX holds a NUL character"));
         };
-        let binary = Binary { image: image.into_bytes_with_nul(), symbol };
+        let binary = Binary::new(image.into_bytes_with_nul(), symbol);
         // SAFETY: PTX has no constructors.
         let code = Code::Ready(unsafe { runtime.load(&binary, false) }?);
         Ok(Self::new(entry, Signature::Sized(sizes), code))

@@ -134,7 +134,7 @@ macro_rules! compiler {
 }
 
 compiler! {
-    "--gpu-architecture=", ["--std=c++17"],
+    "--gpu-architecture=", ["--std=c++17", "--device-int128"],
     nvrtcCreateProgram nvrtcDestroyProgram nvrtcAddNameExpression nvrtcCompileProgram nvrtcGetLoweredName
     nvrtcGetProgramLogSize nvrtcGetProgramLog nvrtcGetCUBINSize nvrtcGetCUBIN nvrtcGetErrorString
 }

@@ -146,7 +146,7 @@ impl Driver for Cuda {
     }
 
     fn compile(&self, unit: &Unit) -> Result<Binary> {
-        compile(unit, &self.architecture)
+        nvrtc::compile_to_run(unit, &self.architecture)
     }
 
     fn allocate(&self, bytes: usize) -> Result<Option<u64>> {

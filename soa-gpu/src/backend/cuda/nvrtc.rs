@@ -64,8 +64,43 @@ pub fn check_architecture(architecture: &str) -> Result<()> {
     )))
 }
 
+/// Compiles for a device, with nothing but the cubin.
+pub fn compile_to_run(unit: &Unit, architecture: &str) -> Result<Binary> {
+    compile_for(unit, architecture, &[], |_, _, _| Ok(()))
+}
+
+/// Compiles for people to read, with the PTX and the register count.
 pub fn compile(unit: &Unit, architecture: &str) -> Result<Binary> {
+    compile_for(unit, architecture, &["--ptxas-options=-v"], |program, log, binary| {
+        let mut size = 0;
+        // SAFETY: the program is compiled, and the buffer has the size that the library asked for.
+        let ptx = unsafe {
+            check("nvrtcGetPTXSize", sys::nvrtcGetPTXSize(program, &mut size))?;
+            let mut ptx = vec![0u8; size];
+            check("nvrtcGetPTX", sys::nvrtcGetPTX(program, ptx.as_mut_ptr().cast()))
+                .map(|()| ptx)?
+        };
+        binary.ptx = Some(String::from_utf8_lossy(&ptx).trim_end_matches('\0').into());
+        let report =
+            log.split_once(&format!("entry function '{}'", binary.symbol.to_string_lossy()));
+        binary.registers = report
+            .and_then(|(_, rest)| rest.split_once("Used ")?.1.split(' ').next()?.parse().ok());
+        Ok(())
+    })
+}
+
+fn compile_for(
+    unit: &Unit,
+    architecture: &str,
+    extra: &[&str],
+    inspect: impl FnOnce(sys::nvrtcProgram, &str, &mut Binary) -> Result<()>,
+) -> Result<Binary> {
     check_architecture(architecture)?;
+    let target = format!("--gpu-architecture={architecture}");
+    let mut options = [&["--std=c++17", &target], extra].concat();
+    // The option exists only on Linux, so it is given only to source that needs it.
+    options
+        .extend(memchr::memmem::find(unit.text.as_bytes(), b"__int128").map(|_| "--device-int128"));
     // SAFETY: the library is present, and knows the architecture.
-    unsafe { compile_with(unit, &["--std=c++17", &format!("--gpu-architecture={architecture}")]) }
+    unsafe { compile_with(unit, &options, inspect) }
 }

@@ -46,6 +46,24 @@ pub fn compile(unit: &Unit, architecture: &str) -> Result<Binary> {
 ///
 /// The library is present, and knows the architecture.
 pub unsafe fn compile_for(unit: &Unit, architecture: &str) -> Result<Binary> {
+    let options = ["-std=c++17", "-O3", &format!("--offload-arch={architecture}")];
+    let inspect = |_, _: &str, binary: &mut Binary| {
+        binary.registers = registers(binary);
+        Ok(())
+    };
     // SAFETY: the caller's promise.
-    unsafe { compile_with(unit, &["-std=c++17", "-O3", &format!("--offload-arch={architecture}")]) }
+    unsafe { compile_with(unit, &options, inspect) }
+}
+
+/// A code object starts with a MessagePack map for each kernel, whose keys are sorted.
+fn registers(binary: &Binary) -> Option<u32> {
+    let after =
+        |bytes: &'_ [u8], text: &[u8]| memchr::memmem::find(bytes, text).map(|at| at + text.len());
+    let kernel =
+        &binary.image[after(&binary.image, &[binary.symbol.as_bytes(), b".kd"].concat())?..];
+    match kernel[after(kernel, b".vgpr_count")?..] {
+        [count @ ..0x80, ..] | [0xcc, count, ..] => Some(count.into()),
+        [0xcd, high, low, ..] => Some(u16::from_be_bytes([high, low]).into()),
+        _ => None,
+    }
 }

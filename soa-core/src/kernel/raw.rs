@@ -1,0 +1,79 @@
+//! Column addresses with no borrow, which may be those of a device.
+
+use core::ptr::NonNull;
+
+use crate::slice::table::Table;
+use crate::{AsRow, Mut, Ref, Soa, SoaSlice, View, ViewMut};
+
+/// To a view what a raw pointer is to a reference.
+pub struct RawView<T: Soa> {
+    table: Table<T>,
+    len: usize,
+}
+
+impl<T: Soa> Clone for RawView<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: Soa> Copy for RawView<T> {}
+
+impl<T: Soa> RawView<T> {
+    #[inline]
+    pub fn of(rows: &SoaSlice<T>) -> Self {
+        Self { table: *rows.table(), len: rows.len() }
+    }
+
+    /// The one row that a proxy borrows.
+    #[inline]
+    pub fn of_proxy<P: AsRow<Row = T>>(proxy: P) -> Self {
+        const { assert!(P::IS_PROXY) };
+        // SAFETY: it is a proxy of `T`.
+        Self { table: unsafe { Table::of_proxy(NonNull::from_ref(&proxy)) }, len: 1 }
+    }
+
+    /// `len` rows whose column `k` starts at `start(k)`.
+    #[inline]
+    pub fn from_fn(len: usize, mut start: impl FnMut(usize) -> NonNull<u8>) -> Self {
+        let mut table = Table::EMPTY;
+        table.pointers_mut().iter_mut().enumerate().for_each(|(k, slot)| *slot = start(k));
+        Self { table, len }
+    }
+
+    #[inline]
+    pub fn starts(&self) -> &[NonNull<u8>] {
+        self.table.pointers()
+    }
+
+    #[inline]
+    pub fn rows(&self) -> usize {
+        self.len
+    }
+
+    /// The rows must be live in host memory, and may be shared for `'a`.
+    #[inline]
+    pub unsafe fn view<'a>(self) -> View<'a, T> {
+        // SAFETY: the caller's promise.
+        unsafe { View::from_table(self.table, self.len) }
+    }
+
+    /// The rows must be live in host memory, and used by nothing else during `'a`.
+    #[inline]
+    pub unsafe fn view_mut<'a>(self) -> ViewMut<'a, T> {
+        // SAFETY: the caller's promise.
+        unsafe { ViewMut::from_table(self.table, self.len) }
+    }
+}
+
+/// A struct as its own proxy.
+#[inline(always)]
+pub fn fields<T: Soa>(row: &T) -> Ref<'_, T> {
+    crate::proxy::borrow_fields(row)
+}
+
+#[inline(always)]
+pub fn fields_mut<T: Soa>(row: &mut T) -> Mut<'_, T> {
+    // SAFETY: the struct is live, and held exclusively for that lifetime.
+    unsafe { Table::of_struct(NonNull::from_mut(row)).row_mut(0) }
+}

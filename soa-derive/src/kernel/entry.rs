@@ -1,0 +1,116 @@
+//! `run` and its kin, for a function that has the shape of a kernel.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote};
+use syn::ext::IdentExt;
+use syn::visit_mut::{self, VisitMut};
+use syn::{
+    FnArg, Ident, Lifetime, Pat, Path, ReturnType, Signature, Type, TypeReference, parse_quote,
+};
+
+use super::hidden;
+
+/// Gives every borrow in a type the lifetime of the launch.
+struct OneLifetime;
+
+impl VisitMut for OneLifetime {
+    fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+        if lifetime.ident != "static" {
+            *lifetime = parse_quote!('launch);
+        }
+    }
+
+    fn visit_type_reference_mut(&mut self, reference: &mut TypeReference) {
+        reference.lifetime.get_or_insert_with(|| parse_quote!('_));
+        visit_mut::visit_type_reference_mut(self, reference);
+    }
+}
+
+/// Nothing, unless the first parameter is a `usize`, there is no result, and no type is generic.
+pub fn functions(krate: &Path, signature: &Signature, twin: &Ident) -> TokenStream {
+    let mut inputs = signature.inputs.iter().filter_map(|input| match input {
+        FnArg::Typed(it) => Some(it),
+        FnArg::Receiver(_) => None,
+    });
+    let has_index = inputs
+        .next()
+        .is_some_and(|first| quote::ToTokens::to_token_stream(&first.ty).to_string() == "usize");
+    let is_generic = signature.generics.params.len() > signature.generics.lifetimes().count();
+    if !has_index || is_generic || !matches!(signature.output, ReturnType::Default) {
+        return TokenStream::new();
+    }
+
+    let k = hidden(krate, Span::call_site());
+    let (mut names, mut kinds) = (Vec::new(), Vec::new());
+    for (i, input) in inputs.enumerate() {
+        let mut ty = Type::clone(&input.ty);
+        OneLifetime.visit_type_mut(&mut ty);
+        kinds.push(quote!(<#ty as #k::KernelType>::Kind));
+        names.push(match &*input.pat {
+            Pat::Ident(it) => it.ident.clone(),
+            _ => format_ident!("argument_{}", i + 1),
+        });
+    }
+    let texts = names.iter().map(|name| name.unraw().to_string());
+    let nest = |parts: Vec<TokenStream>| {
+        parts.into_iter().rfold(quote!(()), |rest, part| quote!((#part, #rest)))
+    };
+    let pattern = nest(names.iter().map(|name| quote!(#name)).collect());
+    let list = nest(
+        names.iter().zip(&kinds).map(|(name, kind)| quote!(#k::bind::<#kind, _>(#name))).collect(),
+    );
+    let parameters = quote!(#(#names: impl #krate::KernelArgument<'launch, #kinds>),*);
+    let anything = signature.inputs.iter().map(|_| quote!(#k::any()));
+    let own = &signature.ident;
+    let (name, result) = (signature.ident.unraw().to_string(), quote!(#krate::Result<()>));
+    let (device, rows) =
+        (Ident::new("device", Span::mixed_site()), Ident::new("indices", Span::mixed_site()));
+
+    quote! {
+        /// Runs the kernel once for each row, where its arguments are, and waits for it.
+        pub fn run<'launch>(#parameters) -> #result {
+            Self::start(#k::Mode::Run, #(#names),*)
+        }
+
+        /// Starts the kernel and does not wait. A failure surfaces at the device's next wait or download.
+        pub fn queue<'launch>(#parameters) -> #result {
+            Self::start(#k::Mode::Queue, #(#names),*)
+        }
+
+        /// Runs the kernel on a device once for each of the indices, and waits for it.
+        pub fn run_over<'launch>(
+            #device: &'launch #krate::Device, #rows: ::core::ops::Range<::core::primitive::usize>, #parameters
+        ) -> #result {
+            Self::start(#k::Mode::Over(#device, #rows), #(#names),*)
+        }
+
+        /// The generated C++.
+        pub fn source() -> #k::String {
+            Self::program().source()
+        }
+
+        /// Compiles the kernel for an architecture such as `sm_90` or `gfx942`. It needs no GPU.
+        pub fn compile(architecture: &::core::primitive::str) -> #krate::Result<#krate::Binary> {
+            Self::program().compile(architecture)
+        }
+
+        fn program() -> &'static #k::Program {
+            static PROGRAM: #k::Program = #k::Program::new(#name, &[#(#texts),*], || {
+                let __slot = #k::Slot::new();
+                let _ = || { #k::never(); __slot.tie(#own::#twin(#(#anything),*)); };
+                __slot.callee()
+            });
+            &PROGRAM
+        }
+
+        #[inline]
+        fn start<'launch>(__mode: #k::Mode<'launch>, #parameters) -> #result {
+            let __arguments = #list;
+            unsafe {
+                #k::start(Self::program(), __mode, __arguments, |__index, #pattern| {
+                    #k::finish(Self::#twin(__index, #(#names),*))
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Operators.
+//!
+//! Each keeps the user's own operator in a branch that is never taken, so that rustc infers the same
+//! types as in the original.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{BinOp, Expr, ExprBinary, ExprUnary, Result, UnOp};
+
+use super::values::is_literal;
+use super::{Out, Rewriter, unsupported};
+use crate::kernel::{OPERATORS, hidden};
+use crate::tokens::{generated, mentions};
+
+const SYMBOLS: [&str; 10] = ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>"];
+
+impl Rewriter<'_> {
+    pub(super) fn unary(&mut self, unary: &ExprUnary) -> Result<Out> {
+        let (op, whole) = (unary.op, Expr::Unary(unary.clone()));
+        let name = match op {
+            UnOp::Deref(_) => return self.dereference(&unary.expr),
+            _ if is_literal(&whole) => return self.constant(&whole),
+            UnOp::Neg(_) => "Neg",
+            _ => "Not",
+        };
+        let Out { rust, tree, .. } = self.expr(&unary.expr)?;
+        let (k, marker) = (hidden(self.krate, op.span()), format_ident!("{name}"));
+        let (value, callee) = self.twin_call(
+            &op,
+            quote_spanned!(generated(op.span())=> #k::Unary::<#k::op::#marker>::apply(__operand)),
+        );
+        let rust = quote!(match #rust { __operand => if false { #op __operand } else { #value } });
+        Ok(Out::new(rust, quote!(#k::Expr::Call(#callee, #name, #k::vec![#tree]))))
+    }
+
+    pub(super) fn binary(&mut self, binary: &ExprBinary) -> Result<Out> {
+        let (op, left, right) = (binary.op, self.expr(&binary.left)?, self.expr(&binary.right)?);
+        let (span, k) = (generated(op.span()), hidden(self.krate, op.span()));
+        let symbol = quote!(#op).to_string();
+        let name = |symbol: &str| SYMBOLS.iter().position(|it| *it == symbol).map(|i| OPERATORS[i]);
+        let (a, a_tree, b, b_tree) = (&left.rust, &left.tree, &right.rust, &right.tree);
+
+        if let Some(name) = name(&symbol) {
+            let marker = format_ident!("{name}");
+            let call =
+                quote_spanned!(span=> #k::Binary::<#k::op::#marker, _>::apply(__left, __right));
+            let (value, callee) = self.twin_call(&op, call);
+            let rust = quote!(match (#a, #b) { (__left, __right) => if false { __left #op __right } else { #value } });
+            return Ok(Out::new(
+                rust,
+                quote!(#k::Expr::Call(#callee, #name, #k::vec![#a_tree, #b_tree])),
+            ));
+        }
+        if let Some(name) = symbol.strip_suffix('=').and_then(name) {
+            return self.compound(binary, name, left, right);
+        }
+        let operands = quote!(#k::Box::new(#a_tree), #k::Box::new(#b_tree));
+        if let BinOp::And(_) | BinOp::Or(_) = op {
+            let stops_at = matches!(op, BinOp::Or(_));
+            return Ok(Out::new(
+                quote!(#a #op #b),
+                quote!(#k::Expr::ShortCircuit(#stops_at, #operands)),
+            ));
+        }
+        let (tied, slot) = self.tie(&op, quote!((__left, __right)));
+        let rust = if self.probe {
+            quote!(match (&#a, &#b) { (__left, __right) => { #tied; *__left #op *__right } })
+        } else {
+            quote!(#a #op #b)
+        };
+        let describe = if let BinOp::Eq(_) | BinOp::Ne(_) = op {
+            quote_spanned!(span=> equality)
+        } else {
+            quote_spanned!(span=> order)
+        };
+        Ok(Out::new(rust, quote_spanned!(span=> #slot.#describe(#symbol, #operands))))
+    }
+
+    /// `place += value`. Rust evaluates the value first if both are numbers, and else the place.
+    fn compound(&mut self, binary: &ExprBinary, name: &str, left: Out, right: Out) -> Result<Out> {
+        let op = binary.op;
+        let (span, k, marker) =
+            (generated(op.span()), hidden(self.krate, op.span()), format_ident!("{name}"));
+        let (Out { rust: place, tree: place_tree, again }, Out { rust: value, tree, .. }) =
+            (left, right);
+        let Some(again) = again else {
+            return unsupported(
+                &binary.left,
+                "a kernel cannot update the result of a call in place; bind it with `let` first",
+            );
+        };
+        let call = quote_spanned!(span=> #k::assign::<#k::op::#marker, _, _, _>(__left, __right));
+        let (update, callee) = self.twin_call(&op, call);
+
+        let indexed = mentions(&again, &|word| word.to_string().starts_with("__index"));
+        let (before, after): (TokenStream, TokenStream) = match (self.probe, indexed) {
+            (false, false) => Default::default(),
+            (true, _) => (quote!(let _ = &#place;), quote!()),
+            (false, true) => (
+                quote!(let __type = #k::Slot::new(); if !__type.is_number() { __type.note(&#place); }),
+                quote!(if __type.is_number() { __type.note(&#place); }),
+            ),
+        };
+        let rust = quote!({
+            #before
+            let __right = #value;
+            #after
+            let __left = &mut #again;
+            if false { *__left #op __right } else { #update }
+        });
+        Ok(Out::new(
+            rust,
+            quote!(#k::Expr::Update(#callee, #name, #k::Box::new(#place_tree), #k::Box::new(#tree))),
+        ))
+    }
+}

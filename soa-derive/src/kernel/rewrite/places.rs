@@ -1,0 +1,126 @@
+//! Fields, indices, borrows and assignments.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprAssign, ExprField, ExprIndex, ExprReference, Ident, RangeLimits, Result};
+
+use super::{Out, Rewriter, bare, unsupported};
+use crate::ast::member_name;
+use crate::kernel::hidden;
+use crate::tokens::generated;
+
+impl Rewriter<'_> {
+    pub(super) fn field(&mut self, field: &ExprField) -> Result<Out> {
+        let (Out { rust, tree, again }, member, k) =
+            (self.expr(&field.base)?, &field.member, &self.k);
+        let name = member_name(member);
+        let tree = quote!(#k::Expr::Field(#k::Box::new(#tree), #name));
+        Ok(Out {
+            again: again.map(|base| quote!((#base.#member))),
+            ..Out::new(quote!(#rust.#member), tree)
+        })
+    }
+
+    pub(super) fn dereference(&mut self, operand: &Expr) -> Result<Out> {
+        let (Out { rust, tree, again }, k) = (self.expr(operand)?, &self.k);
+        let tree = quote!(#k::Expr::Deref(#k::Box::new(#tree)));
+        Ok(Out { again: again.map(|base| quote!((*#base))), ..Out::new(quote!(*#rust), tree) })
+    }
+
+    pub(super) fn borrow(&mut self, borrow: &ExprReference) -> Result<Out> {
+        let (Out { rust, tree, .. }, token, k) =
+            (self.expr(&borrow.expr)?, borrow.mutability, &self.k);
+        let mutable = token.is_some();
+        Ok(Out::new(quote!(&#token #rust), quote!(#k::Expr::Borrow(#k::Box::new(#tree), #mutable))))
+    }
+
+    fn new_index(&mut self) -> Ident {
+        let name = format_ident!("__index{}", self.id());
+        self.frame.indices.push_mut(name).clone()
+    }
+
+    /// The index is checked against the base's length and kept in a variable, so that the result is
+    /// still a place, and one that can be named again.
+    pub(super) fn index(&mut self, index: &ExprIndex) -> Result<Out> {
+        let Out { rust: base, tree: base_tree, again } = self.expr(&index.expr)?;
+        let (span, k) = (generated(index.expr.span()), hidden(self.krate, index.expr.span()));
+        let (first, second) = (self.new_index(), self.new_index());
+        let (position, kept, from_kept, tree) = if let Expr::Range(range) = bare(&index.index) {
+            let mut bound = |end: &Option<Box<Expr>>| -> Result<_> {
+                Ok(match end.as_ref().map(|end| self.expr(end)).transpose()? {
+                    Some(Out { rust, tree, .. }) => {
+                        (quote!(#k::Some(#rust)), quote!(#k::Some(#k::Box::new(#tree))))
+                    }
+                    None => (quote!(#k::None), quote!(#k::None)),
+                })
+            };
+            let ((start, start_tree), (end, end_tree)) = (bound(&range.start)?, bound(&range.end)?);
+            let inclusive = matches!(range.limits, RangeLimits::Closed(_));
+            let tree = quote!(#k::Expr::Part(#k::Box::new(#base_tree), #start_tree, #end_tree, #inclusive));
+            (
+                quote!(#k::Part(#start, #end, #inclusive)),
+                quote!((#first, #second)),
+                quote!(#first..#second),
+                tree,
+            )
+        } else {
+            let Out { rust, tree, .. } = self.expr(&index.index)?;
+            let tree = quote!(#k::Expr::Index(#k::Box::new(#base_tree), #k::Box::new(#tree)));
+            (quote!(#k::At(#rust)), quote!(#first), quote!(#first), tree)
+        };
+        let check = |of: TokenStream| {
+            let checked = self.or_fail(quote_spanned!(span=> #position.check(#k::length(&#of))));
+            quote!({ #kept = #checked; #from_kept })
+        };
+        Ok(match again {
+            Some(again) => {
+                let position = check(again.clone());
+                Out {
+                    again: Some(quote!((#again[#from_kept]))),
+                    ..Out::new(quote!(#base[#position]), tree)
+                }
+            }
+            None => {
+                let position = check(quote!(*__base));
+                Out::new(quote!(*match &#base { __base => &__base[#position] }), tree)
+            }
+        })
+    }
+
+    pub(super) fn assign(&mut self, assign: &ExprAssign) -> Result<Out> {
+        let ((left, target), Out { rust, tree, .. }) =
+            (self.target(&assign.left)?, self.expr(&assign.right)?);
+        let k = &self.k;
+        Ok(Out::new(
+            quote!(#left = #rust),
+            quote!(#k::Expr::Assign(#k::Box::new(#target), #k::Box::new(#tree))),
+        ))
+    }
+
+    /// The left of an assignment: a place, `_`, or a tuple or array of those.
+    fn target(&mut self, left: &Expr) -> Result<(TokenStream, TokenStream)> {
+        let k = self.k.clone();
+        let parts = match bare(left) {
+            Expr::Infer(_) => return Ok((quote!(_), quote!(#k::Target::Nothing))),
+            Expr::Tuple(it) => &it.elems,
+            Expr::Array(it) => &it.elems,
+            Expr::Struct(_) | Expr::Call(_) => {
+                return unsupported(left, "a kernel takes a struct apart only with `let`");
+            }
+            place => {
+                return self
+                    .expr(place)
+                    .map(|Out { rust, tree, .. }| (rust, quote!(#k::Target::Place(#tree))));
+            }
+        };
+        let (rust, trees): (Vec<_>, Vec<_>) =
+            parts.iter().map(|part| self.target(part)).collect::<Result<_>>()?;
+        let rust = if let Expr::Tuple(_) = bare(left) {
+            quote!((#(#rust,)*))
+        } else {
+            quote!([#(#rust),*])
+        };
+        Ok((rust, quote!(#k::Target::Parts(#k::vec![#(#trees),*]))))
+    }
+}

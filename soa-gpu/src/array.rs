@@ -1,0 +1,117 @@
+//! An array of structs on a device.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+
+use soa_core::__private::kernel::KernelType;
+use soa_core::layout::Plan;
+use soa_core::shape::columns;
+use soa_core::{AlignedBytes, Collection, PodRow};
+
+use crate::backend::Memory;
+use crate::borrows::{OnDevice, RawSlice, pointer};
+use crate::rows::{Plain, padded_bytes};
+use crate::{Device, DeviceSlice, DeviceSliceMut, Result};
+
+/// A `[T]` in a device's memory, laid out as in Rust.
+///
+/// A row kernel runs over it as it does over columns, so that the two layouts can be compared. It
+/// also keeps a look-up table on the device between launches.
+///
+/// ```
+/// use soa_gpu::{Device, DeviceArray};
+///
+/// let table = DeviceArray::upload(&Device::best()?, &[1.0f32, 2.0])?;
+/// assert_eq!(table.download()?, [1.0, 2.0]);
+/// # Ok::<(), soa_gpu::Error>(())
+/// ```
+pub struct DeviceArray<T: PodRow> {
+    memory: Box<dyn Memory>,
+    len: usize,
+    device: Device,
+    values: PhantomData<fn(T) -> T>,
+}
+
+impl<T: PodRow> DeviceArray<T> {
+    /// `len` values of zeros. It does not compile if an enum in `T` has no variant with the value 0.
+    ///
+    /// # Errors
+    ///
+    /// If the device has too little memory.
+    pub fn zeroed(device: &Device, len: usize) -> Result<Self> {
+        const { soa_core::__private::assert_zeroable::<T, ()>() };
+        let bytes = std::alloc::Layout::array::<T>(len)
+            .map_err(|_| soa_core::Error::CapacityOverflow { len })?
+            .size();
+        let memory = device.runtime().allocate(bytes, align_of::<T>().max(T::ALIGN), true)?;
+        Ok(Self { memory, len, device: device.clone(), values: PhantomData })
+    }
+
+    /// A copy of `values`.
+    ///
+    /// # Errors
+    ///
+    /// If the device has too little memory, or the transfer fails.
+    pub fn upload(device: &Device, values: &[T]) -> Result<Self>
+    where
+        T: KernelType + Plain,
+    {
+        let memory = device.copy_of(&padded_bytes(values), align_of::<T>().max(T::ALIGN))?;
+        Ok(Self { memory, len: values.len(), device: device.clone(), values: PhantomData })
+    }
+
+    /// Waits for queued kernels, and copies the values to the host.
+    ///
+    /// # Errors
+    ///
+    /// As for [`DeviceCollection::download`](crate::DeviceCollection::download).
+    pub fn download(&self) -> Result<Vec<T>> {
+        self.device.wait()?;
+        let mut structs = AlignedBytes::zeroed(self.len * size_of::<T>(), 1)?;
+        self.memory.read(&mut structs)?;
+        // As columns, the values can be checked before any is used.
+        let plan = Plan::<T>::new(self.len)?;
+        let mut bytes = AlignedBytes::zeroed(plan.bytes(), T::ALIGN)?;
+        plan.for_each(|slot| {
+            let column = columns::<T>()[slot.index];
+            for (i, value) in bytes[slot.values()].chunks_exact_mut(column.size.max(1)).enumerate()
+            {
+                value
+                    .copy_from_slice(&structs[i * size_of::<T>() + column.offset..][..column.size]);
+            }
+        });
+        Ok(Collection::<T>::from_aligned_bytes(bytes, self.len)?.to_vec())
+    }
+
+    /// The number of values.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no values.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// All values, shared.
+    pub fn as_slice(&self) -> DeviceSlice<'_, T> {
+        self.borrow()
+    }
+
+    /// All values, mutable.
+    pub fn as_mut_slice(&mut self) -> DeviceSliceMut<'_, T> {
+        self.borrow()
+    }
+
+    fn borrow<const MUT: bool>(&self) -> OnDevice<'_, RawSlice<T>, MUT> {
+        let values = NonNull::slice_from_raw_parts(pointer(self.memory.address()).cast(), self.len);
+        OnDevice { form: RawSlice(values), device: &self.device }
+    }
+}
+
+impl<T: PodRow> fmt::Debug for DeviceArray<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DeviceArray").field("device", &self.device).field("len", &self.len).finish()
+    }
+}

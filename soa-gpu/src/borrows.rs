@@ -1,0 +1,168 @@
+//! Borrows of device memory, which a row kernel's `run` takes.
+
+use std::num::NonZeroUsize;
+use std::ops::RangeBounds;
+use std::ptr::NonNull;
+
+use soa_core::__private::kernel::RawView;
+use soa_core::shape::columns;
+use soa_core::{DevicePtr, PodRow};
+
+use crate::Device;
+
+/// Some rows of a [`DeviceCollection`](crate::DeviceCollection), shared.
+pub type DeviceView<'a, T> = OnDevice<'a, RawView<T>, false>;
+/// Some rows of a [`DeviceCollection`](crate::DeviceCollection), mutable.
+pub type DeviceViewMut<'a, T> = OnDevice<'a, RawView<T>, true>;
+/// A column, or part of a [`DeviceArray`](crate::DeviceArray), shared.
+pub type DeviceSlice<'a, T> = OnDevice<'a, RawSlice<T>, false>;
+/// A column, or part of a [`DeviceArray`](crate::DeviceArray), mutable.
+pub type DeviceSliceMut<'a, T> = OnDevice<'a, RawSlice<T>, true>;
+/// The scalars of a [`DeviceCollection`](crate::DeviceCollection), shared.
+pub type DeviceScalars<'a, S> = OnDevice<'a, RawScalars<S>, false>;
+/// The scalars of a [`DeviceCollection`](crate::DeviceCollection), mutable.
+pub type DeviceScalarsMut<'a, S> = OnDevice<'a, RawScalars<S>, true>;
+
+/// A borrow of device memory. Name it as [`DeviceView`], [`DeviceSlice`], [`DeviceScalars`] or their
+/// mutable forms.
+pub struct OnDevice<'a, Form, const MUT: bool> {
+    /// It lies on `device`, holds valid values, and is borrowed for `'a`: exclusively if `MUT`.
+    pub(crate) form: Form,
+    pub(crate) device: &'a Device,
+}
+
+impl<F: Copy> Clone for OnDevice<'_, F, false> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<F: Copy> Copy for OnDevice<'_, F, false> {}
+
+/// Consecutive values, with no borrow.
+pub struct RawSlice<T>(pub(crate) NonNull<[T]>);
+
+// SAFETY: it is only an address; `run` asks for `T: Send + Sync` before anything follows it.
+unsafe impl<T> Send for RawSlice<T> {}
+// SAFETY: as for `Send`.
+unsafe impl<T> Sync for RawSlice<T> {}
+
+impl<T> RawSlice<T> {
+    pub(crate) fn address(&self) -> u64 {
+        self.0.addr().get() as u64
+    }
+}
+
+/// The addresses of a collection's scalars, with no borrow.
+pub struct RawScalars<S: PodRow>(pub(crate) RawView<S>);
+
+macro_rules! copy {
+    ($($name:ident<$parameter:ident $(: $bound:path)?>),*) => {$(
+        impl<$parameter $(: $bound)?> Clone for $name<$parameter> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<$parameter $(: $bound)?> Copy for $name<$parameter> {}
+    )*};
+}
+
+copy!(RawSlice<T>, RawScalars<S: PodRow>);
+
+/// A device address as a pointer, which can be followed if the device's memory is the host's.
+pub(crate) fn pointer(address: u64) -> NonNull<u8> {
+    NonNull::with_exposed_provenance(
+        NonZeroUsize::new(address as usize).expect("no allocation lies at zero"),
+    )
+}
+
+/// A form that has rows. It cannot be named outside this crate.
+pub trait Span: Copy {
+    fn rows(&self) -> usize;
+    /// `len` rows from `start` on, which are in bounds.
+    fn part(self, start: usize, len: usize) -> Self;
+}
+
+fn advanced(pointer: NonNull<u8>, bytes: usize) -> NonNull<u8> {
+    pointer.map_addr(|address| address.saturating_add(bytes))
+}
+
+impl<T: PodRow> Span for RawView<T> {
+    fn rows(&self) -> usize {
+        RawView::rows(self)
+    }
+
+    fn part(self, start: usize, len: usize) -> Self {
+        Self::from_fn(len, |k| advanced(self.starts()[k], start * columns::<T>()[k].size))
+    }
+}
+
+impl<T> Span for RawSlice<T> {
+    fn rows(&self) -> usize {
+        self.0.len()
+    }
+
+    fn part(self, start: usize, len: usize) -> Self {
+        Self(NonNull::slice_from_raw_parts(
+            advanced(self.0.cast(), start * size_of::<T>()).cast(),
+            len,
+        ))
+    }
+}
+
+impl<'a, F: Span, const MUT: bool> OnDevice<'a, F, MUT> {
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.form.rows()
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The rows in `range`.
+    ///
+    /// # Panics
+    ///
+    /// If the range is backwards or out of bounds.
+    #[must_use]
+    #[track_caller]
+    pub fn slice(self, range: impl RangeBounds<usize>) -> Self {
+        let (start, end) = (range.start_bound().cloned(), range.end_bound().cloned());
+        let rows = &[(); usize::MAX][..self.len()];
+        let (len, rest) =
+            (rows[(start, end)].len(), rows[(start, std::ops::Bound::Unbounded)].len());
+        Self { form: self.form.part(rows.len() - rest, len), device: self.device }
+    }
+
+    /// The rows before `mid`, and the rest.
+    ///
+    /// # Panics
+    ///
+    /// If `mid > len`.
+    #[track_caller]
+    pub fn split_at(self, mid: usize) -> (Self, Self) {
+        (Self { ..self }.slice(..mid), self.slice(mid..))
+    }
+}
+
+impl<F: Copy> OnDevice<'_, F, true> {
+    /// The same borrow for a shorter time, so that this one can be used again.
+    pub fn reborrow(&mut self) -> OnDevice<'_, F, true> {
+        OnDevice { form: self.form, device: self.device }
+    }
+
+    /// The same memory, shared.
+    pub fn share(&self) -> OnDevice<'_, F, false> {
+        OnDevice { form: self.form, device: self.device }
+    }
+}
+
+impl<T, const MUT: bool> OnDevice<'_, RawSlice<T>, MUT> {
+    /// The address of the first value.
+    pub fn base(&self) -> DevicePtr<T> {
+        DevicePtr::new(self.form.address())
+    }
+}

@@ -1,0 +1,40 @@
+//! Row kernels: what `#[kernel]` expands to calls.
+//!
+//! `native` is the arithmetic of the copy that runs on the CPU. `probe` learns types from rustc for
+//! the `tree`, which `translate` turns into device source. `arguments` and `feed` hand rows to either,
+//! and `program` starts them.
+
+mod arguments;
+mod cause;
+mod feed;
+mod native;
+mod probe;
+mod program;
+pub(crate) mod translate;
+mod tree;
+
+pub use arguments::KernelArgument;
+pub use cause::Cause;
+pub(crate) use feed::{Plain, Words, padded_bytes};
+
+/// What generated code calls. It can change in any release.
+#[doc(hidden)]
+pub mod private {
+    pub use std::any::type_name;
+    pub use std::boxed::Box;
+    pub use std::convert::identity;
+    pub use std::option::Option::{self, None, Some};
+    pub use std::result::Result::{Err, Ok};
+    pub use std::string::String;
+    pub use std::vec;
+
+    pub use soa_core::__private::kernel::{Comparable, KernelType, op};
+    pub use soa_core::{AsRow, AsRowMut, Leaf};
+
+    pub use super::Cause;
+    pub use super::arguments::bind;
+    pub use super::native::*;
+    pub use super::probe::*;
+    pub use super::program::{Mode, Program, start};
+    pub use super::tree::*;
+}

@@ -1,0 +1,118 @@
+//! Calls of marked functions and closures, which are inlined.
+
+use soa_core::__private::kernel::Type;
+
+use super::control::IRREFUTABLE;
+use super::emitter::{Emitter, Flow, Value, refuse};
+use super::expr::Access;
+use super::ty::Ty;
+use crate::rows::tree::{Callee, Expr, FUNCTION, Function, Variable};
+
+impl Emitter {
+    pub fn call(&mut self, callee: &Callee, name: &str, arguments: &[Expr]) -> Flow<Value> {
+        let arguments = self.values(arguments)?;
+        let Some((id, describe)) = callee.marked else {
+            let receiver = self.hold("", &arguments[0]);
+            return self.builtin(name, receiver, &arguments[1..], Ty::new(callee.output));
+        };
+        self.inline(id, &describe(), &arguments)
+    }
+
+    pub fn method(
+        &mut self,
+        callee: &Callee,
+        name: &str,
+        receiver: &Expr,
+        arguments: &[Expr],
+    ) -> Flow<Value> {
+        let Some((id, describe)) = callee.marked else {
+            let writes = ["swap", "set_row", "replace_row", "as_row_mut"].contains(&name);
+            let mut receiver = Self::behind(self.place(receiver, writes.into())?);
+            // The receiver is evaluated first, and an argument may change the variable.
+            if !matches!(receiver.ty, Ty::Array(..) | Ty::Struct(_)) {
+                let value = self.peek(&receiver);
+                receiver = self.hold("", &value);
+            }
+            let arguments = self.values(arguments)?;
+            return self.builtin(name, receiver, &arguments, Ty::new(callee.output));
+        };
+        let function = describe();
+        let wanted = Ty::new(function.types[0]);
+        let writes = matches!(function.types[0], Type::Reference { mutable: true, .. });
+        let mut place = self.place(receiver, writes.into())?;
+        let receiver = loop {
+            match &wanted {
+                _ if place.ty == wanted => break self.read(&place),
+                Ty::Ref(target) if **target == place.ty => break self.borrow(&place),
+                _ => place = Self::dereference(&place)?,
+            }
+        };
+        let arguments = [vec![receiver], self.values(arguments)?].concat();
+        self.inline(id, &function, &arguments)
+    }
+
+    /// `place += value`, in the order in which Rust evaluates it.
+    pub fn update(&mut self, callee: &Callee, name: &str, place: &Expr, value: &Expr) -> Flow<()> {
+        let Some((id, describe)) = callee.marked else {
+            let (value, place) = (self.value(value)?, self.place(place, Access::Write)?);
+            let result = self.builtin(name, place.clone(), &[value], place.ty.clone())?;
+            return self.store(&place, &result);
+        };
+        let (function, place) = (describe(), self.place(place, Access::Write)?);
+        if place.ty.number().is_some() {
+            return refuse(
+                "it updates a number or an enum through an operator of its own; write `a = a + b`, or call a method",
+            );
+        }
+        let (reference, value) = (self.borrow(&place), self.value(value)?);
+        if reference.ty == Ty::new(function.types[0]) {
+            return self.inline(id, &function, &[reference, value]).map(drop);
+        }
+        // A proxy lends its row to the operator of the struct.
+        let row = self.load_row(&place).map(|row| self.hold("", &row))?;
+        let reference = self.borrow(&row);
+        self.inline(id, &function, &[reference, value])?;
+        self.store_row(&place, &row)
+    }
+
+    pub fn call_closure(&mut self, closure: Variable, arguments: &[Expr]) -> Flow<Value> {
+        let arguments = self.values(arguments)?;
+        // It shares the frame, which is how it sees what it captured.
+        self.run(&self.frame.closures[&closure.0].clone(), &arguments)
+    }
+
+    pub fn inline(
+        &mut self,
+        id: &'static str,
+        function: &Function,
+        arguments: &[Value],
+    ) -> Flow<Value> {
+        if self.callers.contains(&id) {
+            let name = id
+                .split("::twin_")
+                .next()
+                .and_then(|path| path.split("_in_an_impl").next())
+                .unwrap_or(id);
+            return refuse(format!(
+                "`{name}` calls itself, and a kernel cannot recurse; use a loop"
+            ));
+        }
+        self.callers.push(id);
+        let outer = std::mem::take(&mut self.frame);
+        let result = self.run(function, arguments);
+        self.frame = outer;
+        self.callers.pop();
+        result
+    }
+
+    fn run(&mut self, function: &Function, arguments: &[Value]) -> Flow<Value> {
+        for ((pattern, ty), argument) in
+            function.patterns.iter().zip(&function.types).zip(arguments)
+        {
+            let place =
+                self.coerce(argument, &Ty::new(ty)).map(|argument| self.hold("", &argument))?;
+            self.bind(pattern, &place, false, IRREFUTABLE)?;
+        }
+        self.targeted(FUNCTION, Some(&Ty::new(function.output)), |it| it.value(&function.body))
+    }
+}
