@@ -18,7 +18,7 @@ pub struct Chunks<V> {
 }
 
 impl<V: AnyView> Chunks<V> {
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub(super) fn new(rest: V, size: usize, reversed: bool) -> Self {
         assert!(size != 0, "chunk size must be non-zero");
@@ -26,7 +26,7 @@ impl<V: AnyView> Chunks<V> {
     }
 
     /// Splits off the first `chunks`, or all that are left.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn take_first(&mut self, chunks: usize) -> Self {
         let count = chunks.saturating_mul(self.size).min(self.rest.len());
         let take = if self.reversed { take_back } else { take_front };
@@ -34,7 +34,7 @@ impl<V: AnyView> Chunks<V> {
     }
 
     /// Splits off the last `chunks`, or all that are left.
-    #[inline]
+    #[inline(always)]
     fn take_last(&mut self, chunks: usize) -> Self {
         let first = self.take_first(self.len().saturating_sub(chunks));
         core::mem::replace(self, first)
@@ -44,18 +44,18 @@ impl<V: AnyView> Chunks<V> {
 impl<V: AnyView> Iterator for Chunks<V> {
     type Item = V;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<V> {
         (!self.rest.is_empty()).then(|| self.take_first(1).rest)
     }
 
-    #[inline]
+    #[inline(always)]
     fn nth(&mut self, n: usize) -> Option<V> {
         let _skipped = self.take_first(n);
         self.next()
     }
 
-    #[inline]
+    #[inline(always)]
     fn size_hint(&self) -> (usize, Option<usize>) {
         let len = self.rest.len().div_ceil(self.size);
         (len, Some(len))
@@ -65,12 +65,12 @@ impl<V: AnyView> Iterator for Chunks<V> {
 }
 
 impl<V: AnyView> DoubleEndedIterator for Chunks<V> {
-    #[inline]
+    #[inline(always)]
     fn next_back(&mut self) -> Option<V> {
         (!self.rest.is_empty()).then(|| self.take_last(1).rest)
     }
 
-    #[inline]
+    #[inline(always)]
     fn nth_back(&mut self, n: usize) -> Option<V> {
         let _skipped = self.take_last(n);
         self.next_back()
@@ -90,7 +90,7 @@ pub struct ChunksExact<V> {
 }
 
 impl<V: AnyView> ChunksExact<V> {
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub(super) fn new(rows: V, size: usize, reversed: bool) -> Self {
         let mut all = Chunks::new(rows, size, reversed);
@@ -124,14 +124,14 @@ pub struct Windows<'a, T: Soa> {
 }
 
 impl<'a, T: Soa> Windows<'a, T> {
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub(super) fn new(rows: View<'a, T>, size: usize) -> Self {
         assert!(size != 0, "window size must be non-zero");
         Self { rows, size, starts: 0..rows.len().saturating_sub(size - 1) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn window(&self, start: usize) -> View<'a, T> {
         self.rows.slice(start..start + self.size)
     }

@@ -24,12 +24,12 @@ impl<'a, T: Soa + 'a> SoaIndex<'a, T> for usize {
     type Ref = Ref<'a, T>;
     type Mut = Mut<'a, T>;
 
-    #[inline]
+    #[inline(always)]
     fn get(self, rows: View<'a, T>) -> Option<Self::Ref> {
         (self < rows.len()).then(|| rows.at(self))
     }
 
-    #[inline]
+    #[inline(always)]
     fn get_mut(self, rows: ViewMut<'a, T>) -> Option<Self::Mut> {
         (self < rows.len()).then(|| rows.into_at(self))
     }
@@ -41,12 +41,12 @@ macro_rules! ranges {
             type Ref = View<'a, T>;
             type Mut = ViewMut<'a, T>;
 
-            #[inline]
+            #[inline(always)]
             fn get(self, rows: View<'a, T>) -> Option<Self::Ref> {
                 rows.rows.get(bounds(&self)).is_some().then(|| rows.slice(self))
             }
 
-            #[inline]
+            #[inline(always)]
             fn get_mut(self, rows: ViewMut<'a, T>) -> Option<Self::Mut> {
                 rows.rows.get(bounds(&self)).is_some().then(|| rows.into_slice(self))
             }
@@ -64,13 +64,13 @@ ranges!(
     (Bound<usize>, Bound<usize>)
 );
 
-#[inline]
+#[inline(always)]
 fn bounds(range: &impl RangeBounds<usize>) -> (Bound<usize>, Bound<usize>) {
     (range.start_bound().cloned(), range.end_bound().cloned())
 }
 
 /// The rows that `range` names, which lie within `rows`. It panics as slicing does.
-#[inline]
+#[inline(always)]
 #[track_caller]
 pub(crate) fn resolve(range: impl RangeBounds<usize>, rows: &[()]) -> Range<usize> {
     // The bounds are read once: a user's `RangeBounds` may answer differently each time.

@@ -109,11 +109,15 @@ impl<T: Soa> Table<T> {
     }
 
     /// The table that starts `rows` further on, which is at most the end of the columns.
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn advance(mut self, rows: usize) -> Self {
-        for (start, column) in self.pointers_mut().iter_mut().zip(columns::<T>()) {
-            // SAFETY: the caller keeps `rows` within the columns.
-            *start = unsafe { start.add(rows * column.size) };
+        // A loop this plain is unrolled early enough that the pointers which go unused are dropped.
+        let (starts, columns) = (self.pointers_mut().as_mut_ptr(), columns::<T>().as_ptr());
+        let mut k = 0;
+        while k < Self::COUNT {
+            // SAFETY: both have `COUNT` entries, and the caller keeps `rows` within the columns.
+            unsafe { *starts.add(k) = (*starts.add(k)).add(rows * (*columns.add(k)).size) };
+            k += 1;
         }
         self
     }

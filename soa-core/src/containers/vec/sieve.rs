@@ -25,11 +25,16 @@ impl<T: Soa, A: Allocator> Sieve<'_, T, A> {
     /// Moves the kept rows to the end of the list.
     fn flush(&mut self) {
         let (list, kept) = (&mut *self.gap.list, &self.kept[..core::mem::take(&mut self.count)]);
-        if kept.last().is_some_and(|&last| last >= list.len + kept.len()) {
-            for (start, size) in list.buffer.table.sized_columns() {
-                // SAFETY: the indices rise and none is below the length, so each value moves down
-                // to a place that is free or has been read.
-                unsafe { column::gather(start, start.add(list.len * size), size, kept) }
+        let (Some(&first), Some(&last)) = (kept.first(), kept.last()) else { return };
+        // SAFETY: the indices rise and none is below the length, so each value moves down to a
+        // place that is free or has been read.
+        unsafe {
+            if last - first + 1 == kept.len() {
+                list.buffer.table.shift(first..last + 1, list.len);
+            } else {
+                for (start, size) in list.buffer.table.sized_columns() {
+                    column::gather(start, start.add(list.len * size), size, kept);
+                }
             }
         }
         list.len += kept.len();

@@ -145,11 +145,11 @@ pub struct Inner {
 #[soa(derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord))]
 pub struct Row {
     pub key: u8,
+    pub marks: u16,
     pub first: Token,
     pub nothing: (),
     #[soa(flatten)]
     pub inner: Inner,
-    pub marks: u16,
 }
 
 pub fn row(value: u32) -> Row {
