@@ -35,17 +35,17 @@ impl<T: Soa> sealed::Sealed for ViewMut<'_, T> {}
 impl<'a, T: Soa> AnyView for View<'a, T> {
     type Row = T;
 
-    #[inline(always)]
+    #[inline]
     fn cut(self, mid: usize) -> (Self, Self) {
         self.split_at(mid)
     }
 
-    #[inline(always)]
+    #[inline]
     fn part(self, range: impl RangeBounds<usize>) -> Self {
         self.slice(range)
     }
 
-    #[inline(always)]
+    #[inline]
     fn pick(self, index: usize) -> Ref<'a, T> {
         self.at(index)
     }
@@ -54,24 +54,24 @@ impl<'a, T: Soa> AnyView for View<'a, T> {
 impl<'a, T: Soa> AnyView for ViewMut<'a, T> {
     type Row = T;
 
-    #[inline(always)]
+    #[inline]
     fn cut(self, mid: usize) -> (Self, Self) {
         self.into_split_at(mid)
     }
 
-    #[inline(always)]
+    #[inline]
     fn part(self, range: impl RangeBounds<usize>) -> Self {
         self.into_slice(range)
     }
 
-    #[inline(always)]
+    #[inline]
     fn pick(self, index: usize) -> Mut<'a, T> {
         self.into_at(index)
     }
 }
 
 /// Splits the first `count` rows off `rows`.
-#[inline(always)]
+#[inline]
 pub(super) fn take_front<V: AnyView>(rows: &mut V, count: usize) -> V {
     let (front, rest) = core::mem::take(rows).cut(count);
     *rows = rest;
@@ -79,14 +79,14 @@ pub(super) fn take_front<V: AnyView>(rows: &mut V, count: usize) -> V {
 }
 
 /// Splits the last `count` rows off `rows`.
-#[inline(always)]
+#[inline]
 pub(super) fn take_back<V: AnyView>(rows: &mut V, count: usize) -> V {
     let front = take_front(rows, rows.len() - count);
     core::mem::replace(rows, front)
 }
 
 /// The rows of a view that has `N`.
-#[inline(always)]
+#[inline]
 pub(super) fn to_array<V: AnyView, const N: usize>(rows: V) -> [V::Item; N] {
     let mut rows = rows.into_iter();
     core::array::from_fn(|_| rows.next().expect("the view has one row for each element"))

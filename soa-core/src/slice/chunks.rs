@@ -18,7 +18,7 @@ pub struct Chunks<V> {
 }
 
 impl<V: AnyView> Chunks<V> {
-    #[inline(always)]
+    #[inline]
     #[track_caller]
     pub(super) fn new(rest: V, size: usize, reversed: bool) -> Self {
         assert!(size != 0, "chunk size must be non-zero");
@@ -26,15 +26,16 @@ impl<V: AnyView> Chunks<V> {
     }
 
     /// Splits off the first `chunks`, or all that are left.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn take_first(&mut self, chunks: usize) -> Self {
         let count = chunks.saturating_mul(self.size).min(self.rest.len());
-        let take = if self.reversed { take_back } else { take_front };
-        Self { rest: take(&mut self.rest, count), ..*self }
+        let rest = &mut self.rest;
+        let rest = if self.reversed { take_back(rest, count) } else { take_front(rest, count) };
+        Self { rest, ..*self }
     }
 
     /// Splits off the last `chunks`, or all that are left.
-    #[inline(always)]
+    #[inline]
     fn take_last(&mut self, chunks: usize) -> Self {
         let first = self.take_first(self.len().saturating_sub(chunks));
         core::mem::replace(self, first)
@@ -44,18 +45,18 @@ impl<V: AnyView> Chunks<V> {
 impl<V: AnyView> Iterator for Chunks<V> {
     type Item = V;
 
-    #[inline(always)]
+    #[inline]
     fn next(&mut self) -> Option<V> {
         (!self.rest.is_empty()).then(|| self.take_first(1).rest)
     }
 
-    #[inline(always)]
+    #[inline]
     fn nth(&mut self, n: usize) -> Option<V> {
         let _skipped = self.take_first(n);
         self.next()
     }
 
-    #[inline(always)]
+    #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
         let len = self.rest.len().div_ceil(self.size);
         (len, Some(len))
@@ -65,12 +66,12 @@ impl<V: AnyView> Iterator for Chunks<V> {
 }
 
 impl<V: AnyView> DoubleEndedIterator for Chunks<V> {
-    #[inline(always)]
+    #[inline]
     fn next_back(&mut self) -> Option<V> {
         (!self.rest.is_empty()).then(|| self.take_last(1).rest)
     }
 
-    #[inline(always)]
+    #[inline]
     fn nth_back(&mut self, n: usize) -> Option<V> {
         let _skipped = self.take_last(n);
         self.next_back()
@@ -90,7 +91,7 @@ pub struct ChunksExact<V> {
 }
 
 impl<V: AnyView> ChunksExact<V> {
-    #[inline(always)]
+    #[inline]
     #[track_caller]
     pub(super) fn new(rows: V, size: usize, reversed: bool) -> Self {
         let mut all = Chunks::new(rows, size, reversed);
@@ -124,14 +125,14 @@ pub struct Windows<'a, T: Soa> {
 }
 
 impl<'a, T: Soa> Windows<'a, T> {
-    #[inline(always)]
+    #[inline]
     #[track_caller]
     pub(super) fn new(rows: View<'a, T>, size: usize) -> Self {
         assert!(size != 0, "window size must be non-zero");
         Self { rows, size, starts: 0..rows.len().saturating_sub(size - 1) }
     }
 
-    #[inline(always)]
+    #[inline]
     fn window(&self, start: usize) -> View<'a, T> {
         self.rows.slice(start..start + self.size)
     }

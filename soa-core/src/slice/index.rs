@@ -24,12 +24,12 @@ impl<'a, T: Soa + 'a> SoaIndex<'a, T> for usize {
     type Ref = Ref<'a, T>;
     type Mut = Mut<'a, T>;
 
-    #[inline(always)]
+    #[inline]
     fn get(self, rows: View<'a, T>) -> Option<Self::Ref> {
         (self < rows.len()).then(|| rows.at(self))
     }
 
-    #[inline(always)]
+    #[inline]
     fn get_mut(self, rows: ViewMut<'a, T>) -> Option<Self::Mut> {
         (self < rows.len()).then(|| rows.into_at(self))
     }
@@ -41,14 +41,14 @@ macro_rules! ranges {
             type Ref = View<'a, T>;
             type Mut = ViewMut<'a, T>;
 
-            #[inline(always)]
+            #[inline]
             fn get(self, rows: View<'a, T>) -> Option<Self::Ref> {
-                rows.rows.get(bounds(&self)).is_some().then(|| rows.slice(self))
+                within(bounds(&self), rows.len()).map(|range| rows.slice(range))
             }
 
-            #[inline(always)]
+            #[inline]
             fn get_mut(self, rows: ViewMut<'a, T>) -> Option<Self::Mut> {
-                rows.rows.get(bounds(&self)).is_some().then(|| rows.into_slice(self))
+                within(bounds(&self), rows.len()).map(|range| rows.into_slice(range))
             }
         }
     )*};
@@ -64,22 +64,44 @@ ranges!(
     (Bound<usize>, Bound<usize>)
 );
 
-#[inline(always)]
-fn bounds(range: &impl RangeBounds<usize>) -> (Bound<usize>, Bound<usize>) {
+type Bounds = (Bound<usize>, Bound<usize>);
+
+#[inline]
+fn bounds(range: &impl RangeBounds<usize>) -> Bounds {
     (range.start_bound().cloned(), range.end_bound().cloned())
 }
 
 /// The rows that `range` names, which lie within `rows`. It panics as slicing does.
-#[inline(always)]
+#[inline]
 #[track_caller]
 pub(crate) fn resolve(range: impl RangeBounds<usize>, rows: &[()]) -> Range<usize> {
     // The bounds are read once: a user's `RangeBounds` may answer differently each time.
     let bounds = bounds(&range);
-    let len = rows[bounds].len();
-    let start = match bounds.0 {
+    match within(bounds, rows.len()) {
+        Some(range) => range,
+        None => refuse(bounds, rows),
+    }
+}
+
+/// The standard slice makes the same check, but for a pair of bounds it is never inlined.
+#[inline(always)]
+fn within((start, end): Bounds, len: usize) -> Option<Range<usize>> {
+    let start = match start {
         Bound::Included(start) => start,
-        Bound::Excluded(before) => before + 1,
+        Bound::Excluded(before) => before.checked_add(1)?,
         Bound::Unbounded => 0,
     };
-    start..start + len
+    let end = match end {
+        Bound::Included(last) => last.checked_add(1)?,
+        Bound::Excluded(end) => end,
+        Bound::Unbounded => len,
+    };
+    (start <= end && end <= len).then_some(start..end)
+}
+
+#[cold]
+#[track_caller]
+fn refuse(bounds: Bounds, rows: &[()]) -> ! {
+    let _ = &rows[bounds];
+    unreachable!("the standard slice refuses the same ranges")
 }

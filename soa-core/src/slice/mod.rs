@@ -94,7 +94,7 @@ impl<T: Soa> SoaSlice<T> {
     }
 
     /// The rows that `range` names. It panics as slicing does.
-    #[inline(always)]
+    #[inline]
     #[track_caller]
     pub(crate) fn resolve(&self, range: impl RangeBounds<usize>) -> Range<usize> {
         index::resolve(range, &self.rows)

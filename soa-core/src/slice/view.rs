@@ -82,7 +82,7 @@ impl<'a, T: Soa> View<'a, T> {
     }
 
     /// See [`SoaSlice::slice`].
-    #[inline(always)]
+    #[inline]
     #[track_caller]
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Self {
         let rows = self.resolve(range);
@@ -91,7 +91,7 @@ impl<'a, T: Soa> View<'a, T> {
     }
 
     /// See [`SoaSlice::split_at`].
-    #[inline(always)]
+    #[inline]
     #[track_caller]
     pub fn split_at(&self, mid: usize) -> (Self, Self) {
         (self.slice(..mid), self.slice(mid..))
@@ -113,7 +113,6 @@ impl<T: Soa> Clone for View<'_, T> {
 impl<T: Soa> Copy for View<'_, T> {}
 
 impl<T: Soa> Default for View<'_, T> {
-    #[inline(always)]
     fn default() -> Self {
         // SAFETY: there are no rows.
         unsafe { Self::from_table(Table::EMPTY, 0) }

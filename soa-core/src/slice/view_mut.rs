@@ -84,7 +84,7 @@ impl<'a, T: Soa> ViewMut<'a, T> {
     }
 
     /// See [`SoaSlice::slice_mut`].
-    #[inline(always)]
+    #[inline]
     #[track_caller]
     pub fn into_slice(self, range: impl RangeBounds<usize>) -> Self {
         let rows = self.resolve(range);
@@ -93,7 +93,7 @@ impl<'a, T: Soa> ViewMut<'a, T> {
     }
 
     /// See [`SoaSlice::split_at_mut`].
-    #[inline(always)]
+    #[inline]
     #[track_caller]
     pub fn into_split_at(self, mid: usize) -> (Self, Self) {
         let table = self.table;
@@ -104,7 +104,6 @@ impl<'a, T: Soa> ViewMut<'a, T> {
 }
 
 impl<T: Soa> Default for ViewMut<'_, T> {
-    #[inline(always)]
     fn default() -> Self {
         // SAFETY: there are no rows.
         unsafe { Self::from_table(Table::EMPTY, 0) }

@@ -1,6 +1,7 @@
 //! Each slice method gives what the standard slice gives, for every small length and argument.
 
 use std::fmt::Debug;
+use std::ops::Bound;
 
 use fastrand::Rng;
 use soa_core::{AsRow, AsRowMut, SoaVec, View, ViewMut};
@@ -70,6 +71,7 @@ fn single_rows_and_ranges() {
         v.split_last_mut();
         (v.get(i), v.get(i..j), v.get(i..=j), v.get(i..), v.get(..j), v.get(..=j));
         v.get_mut(i..j);
+        v.get((Bound::Excluded(i), Bound::Included(j)));
         (v.first_chunk::<2>(), v.last_chunk::<2>(), v.as_array::<3>(), v.first_chunk::<0>());
         (v.split_first_chunk::<2>(), v.split_last_chunk::<2>());
         v.first_chunk_mut::<3>();
@@ -188,6 +190,7 @@ fn panics_have_the_messages_of_vec() {
         v.swap(0, 3);
         v.drain(..4);
         v.drain(4..);
+        v.drain(v.len()..1);
         v.extend_from_within(..4);
         v.chunks(0);
         v.windows(0);
