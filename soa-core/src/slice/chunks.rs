@@ -29,8 +29,9 @@ impl<V: AnyView> Chunks<V> {
     #[inline]
     pub(crate) fn take_first(&mut self, chunks: usize) -> Self {
         let count = chunks.saturating_mul(self.size).min(self.rest.len());
-        let take = if self.reversed { take_back } else { take_front };
-        Self { rest: take(&mut self.rest, count), ..*self }
+        let rest = &mut self.rest;
+        let rest = if self.reversed { take_back(rest, count) } else { take_front(rest, count) };
+        Self { rest, ..*self }
     }
 
     /// Splits off the last `chunks`, or all that are left.
