@@ -7,9 +7,8 @@ use std::error::Error;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use job::{Row, Scalars, Whole};
-use soa_core::{Layout, RowIndex, zip};
-use soa_gpu::{Backend, Device, DeviceCollection, Grid, Kernel};
+use job::{Row, Scalars, fill, verify};
+use soa_gpu::{Device, DeviceArray, DeviceCollection};
 
 fn main() -> ExitCode {
     match run() {
@@ -25,62 +24,29 @@ fn run() -> Result<(), Box<dyn Error>> {
     let device = Device::best()?;
     println!("device: {device}\n{}", device.choice());
 
-    // `cpu` runs the tuned Rust loop, and so needs no compiler.
-    let compile =
-        |name| (device.backend() != Backend::Cpu).then(|| device.compile(&job::source(), name));
-    let (soa_kernel, aos_kernel) =
-        (compile("fill_soa").transpose()?, compile("fill_aos").transpose()?);
-
     for len in [100, 10_000_000] {
-        println!("\n{}\n", Layout::of::<Row, Scalars>(len)?);
-
         let mut soa = DeviceCollection::<Row, Scalars>::zeroed(&device, len)?;
-        let (fill, ()) = fastest(|| fill_soa(&mut soa, soa_kernel.as_ref()))?;
+        println!("\n{}\n", soa.layout());
+        let y = soa.column_base(|c| c.y);
+        let (soa_fill, ()) = fastest(|| fill::run(&mut soa, y, 1))?;
         let (download, back) = fastest(|| soa.download())?;
-        job::verify_soa(&back, &soa)?;
-        report("SoA", len, back.as_bytes().len(), fill, download);
+        verify(&back.to_vec(), y, 1)?;
+        if !back.scalars().description.is_null() {
+            return Err("the scalar was overwritten".into());
+        }
+        report("SoA", len, back.as_bytes().len(), soa_fill, download);
         drop((soa, back));
 
-        let mut aos = DeviceCollection::<Whole>::zeroed(&device, len)?;
-        let (aos_fill, ()) = fastest(|| fill_aos(&mut aos, aos_kernel.as_ref()))?;
+        // The same kernel, on an array of structs.
+        let mut aos = DeviceArray::<Row>::zeroed(&device, len)?;
+        let (y, stride) =
+            (aos.as_slice().base().cast().add(1), size_of::<Row>() / size_of::<f64>());
+        let (aos_fill, ()) = fastest(|| fill::run(&mut aos, y, stride))?;
         let (download, back) = fastest(|| aos.download())?;
-        job::verify_aos(&back, &aos)?;
-        report("AoS", len, back.as_bytes().len(), aos_fill, download);
-        println!("SoA fills at {:.2}x the speed of AoS", aos_fill.div_duration_f64(fill));
+        verify(&back, y, stride)?;
+        report("AoS", len, size_of_val(&*back), aos_fill, download);
+        println!("SoA fills at {:.2}x the speed of AoS", aos_fill.div_duration_f64(soa_fill));
     }
-    Ok(())
-}
-
-fn fill_soa(
-    there: &mut DeviceCollection<Row, Scalars>,
-    kernel: Option<&Kernel>,
-) -> soa_gpu::Result<()> {
-    if let Some(kernel) = kernel {
-        // SAFETY: each thread writes only its own row.
-        return unsafe { kernel.launch(Grid::for_rows(there.len()), (there,)) };
-    }
-    let y = there.column_base(|c| c.y);
-    zip((RowIndex, there.host_parts_mut()?.0)).par_for_each(|(i, out)| {
-        Row {
-            x: *out.x,
-            y: *out.y,
-            z: *out.z,
-            colour: *out.colour,
-            value: *out.value,
-            py: *out.py,
-        } = job::row(i, y);
-    });
-    Ok(())
-}
-
-fn fill_aos(there: &mut DeviceCollection<Whole>, kernel: Option<&Kernel>) -> soa_gpu::Result<()> {
-    if let Some(kernel) = kernel {
-        // SAFETY: each thread writes only its own record.
-        return unsafe { kernel.launch(Grid::for_rows(there.len()), (there,)) };
-    }
-    let array = there.column_base(|c| c.record);
-    zip((RowIndex, there.host_parts_mut()?.0))
-        .par_for_each(|(i, out)| *out.record = job::record(i, array));
     Ok(())
 }
 

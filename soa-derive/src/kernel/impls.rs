@@ -32,7 +32,7 @@ pub fn expand(krate: &Path, block: &ItemImpl) -> Result<TokenStream> {
         return Ok(quote!(#lints impl #parameters #ty #bounds { #twins }));
     };
 
-    let Some((twin_trait, output)) = operator_twin(krate, path, &quote!(#ty)) else {
+    let Some((twin_trait, _)) = operator_twin(krate, path, &quote!(#ty)) else {
         let message = "of the traits, `#[kernel]` marks only operators such as `Add` and `MulAssign`; \
                        move these methods to a plain `impl` block";
         return Err(Error::new_spanned(path, message));
@@ -44,6 +44,6 @@ pub fn expand(krate: &Path, block: &ItemImpl) -> Result<TokenStream> {
             .map(|twin| quote!(#(#cfgs)* #[inline(always)] #twin))
     });
     let twins = twins.collect::<Result<TokenStream>>()?;
-    let output = output.map(|output| quote!(type Output = #output;));
-    Ok(quote!(#lints unsafe impl #parameters #twin_trait> for #ty #bounds { #output #twins }))
+    let output = block.items.iter().filter(|item| matches!(item, ImplItem::Type(_)));
+    Ok(quote!(#lints unsafe impl #parameters #twin_trait> for #ty #bounds { #(#output)* #twins }))
 }

@@ -111,6 +111,7 @@ pub fn function(
     let bounds = &generics.where_clause;
     Ok(quote! {
         fn #name #generics (#(#inputs),*) -> #k::Called<#output, impl #k::Describe> #bounds {
+            use #k::methods::*;
             #(#items)*
             let __describe = || {
                 #slots

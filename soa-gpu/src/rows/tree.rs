@@ -25,6 +25,14 @@ pub struct Callee {
     pub(super) marked: Option<Marked>,
 }
 
+impl Callee {
+    /// `update`, unless its operator is the user's, whose operands Rust evaluates in the other order.
+    pub fn if_builtin(self, update: Expr) -> Expr {
+        let reason = "it updates the result of a call with an operator such as `+=`; bind that result with `let` first";
+        if self.marked.is_none() { update } else { Expr::Refused(reason.into()) }
+    }
+}
+
 /// A number that is unique in its function, and the user's name.
 #[derive(Clone, Copy)]
 pub struct Variable(pub usize, pub &'static str);

@@ -2,8 +2,10 @@
 
 #![allow(missing_docs)]
 
+pub mod cases;
 #[path = "../../../examples/fill/job.rs"]
 pub mod fill;
+pub mod jobs;
 pub mod rows;
 
 use libtest_mimic::Trial;
@@ -12,7 +14,7 @@ use soa_gpu::Source;
 /// Every kernel in kernels/, and the source that holds it.
 pub fn all_kernels() -> Vec<(Source, &'static str)> {
     let files = [
-        (fill::source(), &["fill_soa", "fill_aos"][..]),
+        (proxy_fill(), &["fill_soa"][..]),
         (raw_fill(), &["fill_raw", "fill_words"]),
         (
             hits(),
@@ -35,6 +37,10 @@ pub fn all_kernels() -> Vec<(Source, &'static str)> {
         .into_iter()
         .flat_map(|(source, names)| names.iter().map(move |&name| (source.clone(), name)))
         .collect()
+}
+
+pub fn proxy_fill() -> Source {
+    Source::new("fill.cu", include_str!("../kernels/fill.cu")).declare::<fill::Row>()
 }
 
 pub fn raw_fill() -> Source {

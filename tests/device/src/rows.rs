@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use soa_core::{DevicePtr, Leaf, Soa};
 
 #[derive(Soa, Clone, Copy, Debug, PartialEq)]
-#[soa(pod)]
+#[soa(pod, derive(AddAssign))]
 pub struct Vec3 {
     pub x: f32,
     pub y: f32,

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use libtest_mimic::Arguments;
 use soa_device_tests::rows::Hit;
-use soa_device_tests::{all_kernels, assert_fails, fill, hits, raw_fill, trial};
+use soa_device_tests::{all_kernels, assert_fails, cases, hits, jobs, proxy_fill, raw_fill, trial};
 use soa_gpu::{Binary, Error, Source};
 
 const NVIDIA: [&str; 3] = ["sm_75", "sm_90a", "sm_100a"];
@@ -27,7 +27,19 @@ fn main() {
         add("the_binary_lists_the_parameters", present, the_binary_lists_the_parameters);
         add("an_error_points_at_the_users_line", present, an_error_points_at_the_users_line);
         add("an_unknown_architecture_is_an_error", present, an_unknown_architecture_is_an_error);
+        add("all_row_kernels_compile", present, all_row_kernels_compile);
+        add("all_differential_cases_compile", present, all_differential_cases_compile);
         if NVIDIA.contains(&arch) {
+            add(
+                "row_kernels_move_only_their_columns_in_vectors",
+                present && has_cuobjdump,
+                row_kernels_move_only_their_columns_in_vectors,
+            );
+            add(
+                "row_kernels_fuse_nothing_and_keep_endless_loops",
+                present && has_cuobjdump,
+                row_kernels_fuse_nothing_and_keep_endless_loops,
+            );
             add(
                 "a_run_time_index_into_a_matrix_needs_no_stack",
                 present && has_cuobjdump,
@@ -83,8 +95,12 @@ fn an_unknown_architecture_is_an_error(arch: &str) {
 
 /// The SASS instructions of one kernel, less the padding at its end.
 fn sass(source: &Source, kernel: &str, arch: &str) -> Vec<String> {
+    disassemble(&Binary::compile(source, kernel, arch).unwrap(), kernel)
+}
+
+fn disassemble(binary: &Binary, kernel: &str) -> Vec<String> {
     let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, Binary::compile(source, kernel, arch).unwrap().as_bytes()).unwrap();
+    std::fs::write(&file, binary.as_bytes()).unwrap();
     let listing = Command::new("cuobjdump").arg("-sass").arg(file.path()).output().unwrap().stdout;
     let listing = String::from_utf8(listing).unwrap();
     let function = listing
@@ -99,7 +115,7 @@ fn sass(source: &Source, kernel: &str, arch: &str) -> Vec<String> {
 }
 
 fn proxies_cost_no_instructions(arch: &str) {
-    let proxies = sass(&fill::source().range_checks(false), "fill_soa", arch);
+    let proxies = sass(&proxy_fill().range_checks(false), "fill_soa", arch);
     let raw = sass(&raw_fill().range_checks(false), "fill_raw", arch);
     println!(
         "{arch}: {} instructions through proxies, {} through pointers",
@@ -109,7 +125,7 @@ fn proxies_cost_no_instructions(arch: &str) {
     assert!(proxies.len() <= raw.len(), "{proxies:#?}\n{raw:#?}");
     assert_eq!(proxies.iter().filter(|instruction| instruction.starts_with("STG")).count(), 6);
     // The kernel tests its index itself, so the range checks fold away too.
-    assert_eq!(sass(&fill::source(), "fill_soa", arch).len(), proxies.len());
+    assert_eq!(sass(&proxy_fill(), "fill_soa", arch).len(), proxies.len());
 }
 
 fn a_failed_check_ends_the_thread_with_no_trap(arch: &str) {
@@ -121,4 +137,54 @@ fn a_failed_check_ends_the_thread_with_no_trap(arch: &str) {
 fn a_run_time_index_into_a_matrix_needs_no_stack(arch: &str) {
     let code = sass(&hits(), "poke", arch).join("\n");
     assert!(code.contains("STG") && !code.contains("STL"), "{code}");
+}
+
+fn all_row_kernels_compile(arch: &str) {
+    for compile in jobs::ALL {
+        let binary = compile(arch).unwrap();
+        assert!(binary.registers().is_some_and(|count| (1..=256).contains(&count)));
+        assert_eq!(binary.ptx().is_some_and(|ptx| ptx.contains(".entry")), NVIDIA.contains(&arch));
+    }
+}
+
+fn all_differential_cases_compile(arch: &str) {
+    for case in cases::all() {
+        let binary = (case.compile)(arch).unwrap_or_else(|error| panic!("{}: {error}", case.name));
+        assert!(binary.as_bytes().starts_with(b"\x7fELF"));
+    }
+}
+
+fn row_kernels_move_only_their_columns_in_vectors(arch: &str) {
+    // The 16-byte loads and stores of the wide loop, and the narrower ones of the one-row loop.
+    let expected: [(jobs::Compile, _); 5] = [
+        (jobs::axpy::compile, [2, 1, 2, 1]),
+        (jobs::add::compile, [2, 1, 2, 1]),
+        (jobs::brighten::compile, [2, 1, 2, 1]),
+        (jobs::two_of_many::compile, [2, 1, 2, 1]),
+        (jobs::number::compile, [0, 1, 0, 1]),
+    ];
+    for (compile, expected) in expected {
+        let code = disassemble(&compile(arch).unwrap(), "kernel");
+        let count = |kind, wide| {
+            code.iter().filter(|it| it.contains(kind) && it.contains(".128") == wide).count()
+        };
+        assert_eq!(
+            [count("LDG", true), count("STG", true), count("LDG", false), count("STG", false)],
+            expected,
+            "{code:#?}"
+        );
+        assert_eq!(count("STL", true) + count("STL", false), 0, "{code:#?}");
+    }
+    assert!(
+        !disassemble(&jobs::transpose_part::compile(arch).unwrap(), "kernel")
+            .concat()
+            .contains("STL")
+    );
+}
+
+fn row_kernels_fuse_nothing_and_keep_endless_loops(arch: &str) {
+    let code = disassemble(&jobs::axpy::compile(arch).unwrap(), "kernel").concat();
+    assert!(code.contains("FMUL") && code.contains("FADD") && !code.contains("FFMA"), "{code}");
+    let code = disassemble(&jobs::never_ends::compile(arch).unwrap(), "kernel").concat();
+    assert!(code.contains("LDG") && code.contains("0x7"), "{code}");
 }

@@ -70,8 +70,7 @@ impl Rewriter<'_> {
             let mut twin = path.clone();
             twin.path.segments.last_mut().expect("a path has a segment").ident =
                 method_twin_name(&last.ident);
-            let (rust, callee) =
-                self.twin_call(path, quote!({ use #k::methods::*; #twin(#(#arguments),*) }));
+            let (rust, callee) = self.twin_call(path, quote!(#twin(#(#arguments),*)));
             return Ok(Out::new(rust, quote!(#k::Expr::Call(#callee, #name, #trees))));
         }
         if self.own_name.is_some_and(|own| path.path.is_ident(own)) {
@@ -131,13 +130,16 @@ impl Rewriter<'_> {
                 "a kernel takes an iterator only after `for .. in`; write the loop out",
             );
         }
-        let receiver = self.expr(&call.receiver)?;
+        let receiver = self.place(&call.receiver, call.method == "swap")?;
         let (arguments, trees) = self.each(&call.args)?;
         let (k, twin, turbofish) =
             (self.k.clone(), method_twin_name(&call.method), &call.turbofish);
-        let code = self.guarded(call, receiver.rust, arguments, |receiver, arguments| {
-            quote!({ use #k::methods::*; #receiver.#twin #turbofish(#(#arguments),*) })
-        });
+        let code = self.guarded(
+            call,
+            receiver.rust,
+            arguments,
+            |receiver, arguments| quote!(#receiver.#twin #turbofish(#(#arguments),*)),
+        );
         let ((rust, callee), name, receiver) =
             (self.twin_call(&call.method, code), call.method.unraw().to_string(), receiver.tree);
         Ok(Out::new(

@@ -7,6 +7,7 @@ use syn::{
     ExprReturn, Label, Lifetime, Local, Pat, Result, Stmt,
 };
 
+use super::patterns::Bound;
 use super::{Out, Rewriter, bare, unsupported};
 
 impl Rewriter<'_> {
@@ -49,21 +50,18 @@ impl Rewriter<'_> {
         };
         let annotation = ty.map(|ty| quote!(: #ty));
         let Some(init) = &local.init else {
-            let Pat::Ident(name @ syn::PatIdent { by_ref: None, subpat: None, .. }) = pattern
-            else {
-                return unsupported(
-                    pattern,
-                    "a kernel declares one variable at a time if it has no value yet",
-                );
-            };
-            let (name, bound) = (&name.ident, self.pattern(pattern, false)?);
-            let (tied, slot) = self.tie(name, quote!(#name));
-            let (rust, variables, tied, ty) =
-                (bound.rust, bound.variables, self.probe.then_some(tied), Self::type_in(&slot));
-            return Ok((
-                quote!(let #rust #annotation; #tied;),
-                quote!(#variables __statements.push(#k::Statement::Declare(#name, #ty));),
-            ));
+            let outer = self.locals.len();
+            let Bound { rust, variables, .. } = self.pattern(pattern, false)?;
+            let (mut code, mut steps) = (quote!(let #rust #annotation;), variables);
+            for name in
+                self.locals[outer..].iter().map(|local| local.name.clone()).collect::<Vec<_>>()
+            {
+                let (tied, slot) = self.tie(&name, quote!(#name));
+                let ty = Self::type_in(&slot);
+                code.extend(self.probe.then(|| quote!(#tied;)));
+                steps.extend(quote!(__statements.push(#k::Statement::Declare(#name, #ty));));
+            }
+            return Ok((code, steps));
         };
         if let (Pat::Ident(name), None, Expr::Closure(closure)) = (pattern, ty, bare(&init.expr)) {
             return self.closure(&name.ident, closure);

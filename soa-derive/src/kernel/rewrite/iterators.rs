@@ -26,7 +26,8 @@ impl Rewriter<'_> {
                 ))
             }
             Expr::MethodCall(call) if call.method == "iter" || call.method == "iter_mut" => {
-                let (Out { rust, tree, .. }, method) = (self.expr(&call.receiver)?, &call.method);
+                let (Out { rust, tree, .. }, method) =
+                    (self.place(&call.receiver, call.method == "iter_mut")?, &call.method);
                 let checked =
                     if self.probe { quote_spanned!(span=> (*#k::sequence(&#rust))) } else { rust };
                 let rust = self.guarded(

@@ -3,13 +3,12 @@
 //! Each keeps the user's own operator in a branch that is never taken, so that rustc infers the same
 //! types as in the original.
 
-use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprBinary, ExprUnary, Result, UnOp};
 
 use super::values::is_literal;
-use super::{Out, Rewriter, unsupported};
+use super::{Out, Rewriter};
 use crate::kernel::{OPERATORS, hidden};
 use crate::tokens::{generated, mentions};
 
@@ -35,10 +34,13 @@ impl Rewriter<'_> {
     }
 
     pub(super) fn binary(&mut self, binary: &ExprBinary) -> Result<Out> {
-        let (op, left, right) = (binary.op, self.expr(&binary.left)?, self.expr(&binary.right)?);
+        let op = binary.op;
         let (span, k) = (generated(op.span()), hidden(self.krate, op.span()));
         let symbol = quote!(#op).to_string();
         let name = |symbol: &str| SYMBOLS.iter().position(|it| *it == symbol).map(|i| OPERATORS[i]);
+        let compound = symbol.strip_suffix('=').and_then(name);
+        let (left, right) =
+            (self.place(&binary.left, compound.is_some())?, self.expr(&binary.right)?);
         let (a, a_tree, b, b_tree) = (&left.rust, &left.tree, &right.rust, &right.tree);
 
         if let Some(name) = name(&symbol) {
@@ -52,7 +54,7 @@ impl Rewriter<'_> {
                 quote!(#k::Expr::Call(#callee, #name, #k::vec![#a_tree, #b_tree])),
             ));
         }
-        if let Some(name) = symbol.strip_suffix('=').and_then(name) {
+        if let Some(name) = compound {
             return self.compound(binary, name, left, right);
         }
         let operands = quote!(#k::Box::new(#a_tree), #k::Box::new(#b_tree));
@@ -84,34 +86,28 @@ impl Rewriter<'_> {
             (generated(op.span()), hidden(self.krate, op.span()), format_ident!("{name}"));
         let (Out { rust: place, tree: place_tree, again }, Out { rust: value, tree, .. }) =
             (left, right);
-        let Some(again) = again else {
-            return unsupported(
-                &binary.left,
-                "a kernel cannot update the result of a call in place; bind it with `let` first",
-            );
-        };
         let call = quote_spanned!(span=> #k::assign::<#k::op::#marker, _, _, _>(__left, __right));
         let (update, callee) = self.twin_call(&op, call);
 
-        let indexed = mentions(&again, &|word| word.to_string().starts_with("__index"));
-        let (before, after): (TokenStream, TokenStream) = match (self.probe, indexed) {
-            (false, false) => Default::default(),
-            (true, _) => (quote!(let _ = &#place;), quote!()),
-            (false, true) => (
+        let tree = quote!(#k::Expr::Update(#callee, #name, #k::Box::new(#place_tree), #k::Box::new(#tree)));
+        let (before, after, place, tree) = match again {
+            // A place behind a call can be named only once, and the order for numbers is the usual one.
+            None => (quote!(), quote!(), place, quote!(#callee.if_builtin(#tree))),
+            Some(again) if self.probe => (quote!(let _ = &#place;), quote!(), again, tree),
+            Some(again) if mentions(&again, &|word| word.to_string().starts_with("__index")) => (
                 quote!(let __type = #k::Slot::new(); if !__type.is_number() { __type.note(&#place); }),
                 quote!(if __type.is_number() { __type.note(&#place); }),
+                again,
+                tree,
             ),
+            Some(again) => (quote!(), quote!(), again, tree),
         };
         let rust = quote!({
             #before
             let __right = #value;
             #after
-            let __left = &mut #again;
-            if false { *__left #op __right } else { #update }
+            match &mut #place { __left => if false { *__left #op __right } else { #update } }
         });
-        Ok(Out::new(
-            rust,
-            quote!(#k::Expr::Update(#callee, #name, #k::Box::new(#place_tree), #k::Box::new(#tree))),
-        ))
+        Ok(Out::new(rust, tree))
     }
 }

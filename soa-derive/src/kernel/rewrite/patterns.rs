@@ -160,7 +160,10 @@ impl Rewriter<'_> {
             Expr::Lit(ExprLit { lit: Lit::Bool(it), .. }) => it.value.into(),
             Expr::Lit(ExprLit { lit: Lit::Byte(it), .. }) => it.value().into(),
             Expr::Lit(ExprLit { lit: Lit::Int(it), .. }) if !it.suffix().starts_with('f') => {
-                it.base10_parse()?
+                match it.base10_digits().strip_prefix('-') {
+                    Some(_) => it.base10_parse::<i128>()? as u128,
+                    None => it.base10_parse()?,
+                }
             }
             _ => {
                 return unsupported(

@@ -11,9 +11,18 @@ use crate::kernel::hidden;
 use crate::tokens::generated;
 
 impl Rewriter<'_> {
-    pub(super) fn field(&mut self, field: &ExprField) -> Result<Out> {
+    /// Any expression, where the context tells whether it is written to.
+    pub(super) fn place(&mut self, expr: &Expr, writes: bool) -> Result<Out> {
+        match bare(expr) {
+            Expr::Field(it) => self.field(it, writes),
+            Expr::Index(it) => self.index(it, writes),
+            other => self.expr(other),
+        }
+    }
+
+    fn field(&mut self, field: &ExprField, writes: bool) -> Result<Out> {
         let (Out { rust, tree, again }, member, k) =
-            (self.expr(&field.base)?, &field.member, &self.k);
+            (self.place(&field.base, writes)?, &field.member, &self.k);
         let name = member_name(member);
         let tree = quote!(#k::Expr::Field(#k::Box::new(#tree), #name));
         Ok(Out {
@@ -30,7 +39,7 @@ impl Rewriter<'_> {
 
     pub(super) fn borrow(&mut self, borrow: &ExprReference) -> Result<Out> {
         let (Out { rust, tree, .. }, token, k) =
-            (self.expr(&borrow.expr)?, borrow.mutability, &self.k);
+            (self.place(&borrow.expr, borrow.mutability.is_some())?, borrow.mutability, &self.k);
         let mutable = token.is_some();
         Ok(Out::new(quote!(&#token #rust), quote!(#k::Expr::Borrow(#k::Box::new(#tree), #mutable))))
     }
@@ -42,9 +51,16 @@ impl Rewriter<'_> {
 
     /// The index is checked against the base's length and kept in a variable, so that the result is
     /// still a place, and one that can be named again.
-    pub(super) fn index(&mut self, index: &ExprIndex) -> Result<Out> {
-        let Out { rust: base, tree: base_tree, again } = self.expr(&index.expr)?;
+    fn index(&mut self, index: &ExprIndex, writes: bool) -> Result<Out> {
+        let Out { rust: base, tree: base_tree, again } = self.place(&index.expr, writes)?;
         let (span, k) = (generated(index.expr.span()), hidden(self.krate, index.expr.span()));
+        if let Expr::Range(syn::ExprRange { start: None, end: None, .. }) = bare(&index.index) {
+            let tree = quote!(#k::Expr::Part(#k::Box::new(#base_tree), #k::None, #k::None, false));
+            return Ok(Out {
+                again: again.map(|base| quote!((#base[..]))),
+                ..Out::new(quote!(#base[..]), tree)
+            });
+        }
         let (first, second) = (self.new_index(), self.new_index());
         let (position, kept, from_kept, tree) = if let Expr::Range(range) = bare(&index.index) {
             let mut bound = |end: &Option<Box<Expr>>| -> Result<_> {
@@ -73,19 +89,22 @@ impl Rewriter<'_> {
             let checked = self.or_fail(quote_spanned!(span=> #position.check(#k::length(&#of))));
             quote!({ #kept = #checked; #from_kept })
         };
-        Ok(match again {
-            Some(again) => {
-                let position = check(again.clone());
-                Out {
-                    again: Some(quote!((#again[#from_kept]))),
-                    ..Out::new(quote!(#base[#position]), tree)
-                }
-            }
-            None => {
-                let position = check(quote!(*__base));
-                Out::new(quote!(*match &#base { __base => &__base[#position] }), tree)
-            }
-        })
+        let borrow = if writes { quote!(&mut) } else { quote!(&) };
+        let Some(again) = again else {
+            let position = check(quote!(*__base));
+            return Ok(Out::new(
+                quote!(*match #borrow #base { __base => { #position; #borrow __base[#from_kept] } }),
+                tree,
+            ));
+        };
+        let position = check(again.clone());
+        // A range borrows its base before it is evaluated, so its check must come ahead of that.
+        let rust = if let Expr::Range(_) = bare(&index.index) {
+            quote!(*{ let _ = &#base; #position; #borrow #again[#from_kept] })
+        } else {
+            quote!(#base[#position])
+        };
+        Ok(Out { again: Some(quote!((#again[#from_kept]))), ..Out::new(rust, tree) })
     }
 
     pub(super) fn assign(&mut self, assign: &ExprAssign) -> Result<Out> {
@@ -110,7 +129,7 @@ impl Rewriter<'_> {
             }
             place => {
                 return self
-                    .expr(place)
+                    .place(place, true)
                     .map(|Out { rust, tree, .. }| (rust, quote!(#k::Target::Place(#tree))));
             }
         };

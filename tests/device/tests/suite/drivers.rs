@@ -3,8 +3,8 @@
 use libtest_mimic::Trial;
 use soa_core::Collection;
 use soa_device_tests::rows::{Cell, Event, Hit, hit};
-use soa_device_tests::{assert_fails, hits, threads};
-use soa_gpu::{Backend, ByValue, Device, DeviceCollection, Error, Grid};
+use soa_device_tests::{assert_fails, hits, jobs, threads};
+use soa_gpu::{Backend, ByValue, Device, DeviceArray, DeviceCollection, Error, Grid};
 
 use crate::fakes::{count_calls, function, take_report, with_failure};
 
@@ -14,6 +14,7 @@ pub fn trials(device: &Device) -> Vec<Trial> {
         a_source_is_compiled_once,
         each_failed_call_is_named_and_leaks_nothing,
         out_of_memory_names_both_sizes,
+        ten_queued_launches_wait_for_nothing,
         the_fakes_refuse_bad_pointers_and_contexts,
         the_fakes_refuse_bad_launches,
     };
@@ -48,6 +49,7 @@ fn each_failed_call_is_named_and_leaks_nothing(device: &Device) {
         let mut cells = DeviceCollection::<Cell>::zeroed(&device, 1)?;
         // SAFETY: the only write is atomic.
         unsafe { device.compile(&threads(), "count")?.launch(Grid::new(1, 5), (&mut cells,)) }?;
+        jobs::check_sorted::run_over(&device, 1..2, &[1, 2])?;
         device.upload(&cells.download()?).map(drop)
     };
     let before = take_report();
@@ -142,4 +144,18 @@ fn the_fakes_refuse_bad_launches(device: &Device) {
 fn leak_on_purpose(device: &Device) {
     std::mem::forget(DeviceCollection::<Cell>::zeroed(device, 1));
     assert!(take_report().contains("leaked allocations: 1"));
+}
+
+fn ten_queued_launches_wait_for_nothing(device: &Device) {
+    let (mut values, table) = (
+        DeviceArray::<i32>::zeroed(device, 1000).unwrap(),
+        DeviceArray::zeroed(device, 1).unwrap(),
+    );
+    let counted = [c"Launch", c"Synchronize", c"Memcpy", c"lloc", c"Free"];
+    let mut queue = |launches| {
+        (0..launches).for_each(|_| jobs::fail::queue(&mut values, 1, 5, &table).unwrap())
+    };
+    queue(1);
+    assert_eq!(count_calls(counted, || queue(10)), [10, 0, 0, 0, 0]);
+    assert_fails(device.wait(), "kernel `fail` failed at row 0: division by zero");
 }

@@ -7,12 +7,12 @@ use soa_core::Collection;
 use soa_device_tests::rows::{
     Byte, Cell, Charge, Constants, Event, Extreme, Hit, Many, Nothing, Pair, Vec3, class, hit,
 };
-use soa_device_tests::{assert_fails, fill, hits, odd_names, threads};
+use soa_device_tests::{assert_fails, fill, hits, odd_names, proxy_fill, threads};
 use soa_gpu::{Backend, ByRow, ByValue, Device, DeviceCollection, Grid};
 
 pub fn trials(device: &Device, compiles: bool) -> Vec<Trial> {
     let mut trials = crate::trials! { device, compiles;
-        the_fill_job_is_right_in_both_layouts,
+        the_fill_job_is_right,
         every_kind_of_member_is_read_and_written,
         whole_rows_move_between_collections_of_different_lengths,
         a_mutable_view_converts_to_a_shared_one,
@@ -47,18 +47,12 @@ fn values(cells: &DeviceCollection<Cell>) -> Vec<u32> {
     cells.download().unwrap().columns().value.to_vec()
 }
 
-fn the_fill_job_is_right_in_both_layouts(device: &Device) {
-    let fill_soa = device.compile(&fill::source().range_checks(false), "fill_soa").unwrap();
-    let fill_aos = device.compile(&fill::source(), "fill_aos").unwrap();
+fn the_fill_job_is_right(device: &Device) {
+    let fill_soa = device.compile(&proxy_fill().range_checks(false), "fill_soa").unwrap();
     for len in [0, 1, 100, 70_001] {
-        let (mut soa, mut aos) = (
-            DeviceCollection::zeroed(device, len).unwrap(),
-            DeviceCollection::zeroed(device, len).unwrap(),
-        );
-        unsafe { fill_soa.launch(Grid::for_rows(len), (&mut soa,)) }.unwrap();
-        unsafe { fill_aos.launch(Grid::for_rows(len), (&mut aos,)) }.unwrap();
-        fill::verify_soa(&soa.download().unwrap(), &soa).unwrap();
-        fill::verify_aos(&aos.download().unwrap(), &aos).unwrap();
+        let mut there = DeviceCollection::<fill::Row, fill::Scalars>::zeroed(device, len).unwrap();
+        unsafe { fill_soa.launch(Grid::for_rows(len), (&mut there,)) }.unwrap();
+        fill::verify(&there.download().unwrap().to_vec(), there.column_base(|c| c.y), 1).unwrap();
     }
 }
 

@@ -3,6 +3,7 @@
 //! With no `SOA_DEVICE` it runs on the best device, and then starts itself again for the emulator in
 //! both thread orders and for the fake CUDA and HIP drivers. A test that cannot run is ignored.
 
+mod differential;
 mod drivers;
 mod elsewhere;
 mod fakes;
@@ -10,10 +11,11 @@ mod kernels;
 mod launches;
 mod opening;
 mod ptx;
+mod row_kernels;
 mod transfers;
 
 use libtest_mimic::Arguments;
-use soa_gpu::Device;
+use soa_gpu::{Backend, Device};
 
 /// A trial for each named function of `&Device`. Each holds the device only while it runs.
 macro_rules! trials {
@@ -39,6 +41,11 @@ fn main() -> std::process::ExitCode {
     trials.extend(kernels::trials(&device, compiles));
     trials.extend(launches::trials(&device, compiles));
     trials.extend(ptx::trials(&device, compiles));
+    let runs_rows = compiles || device.backend() == Backend::Cpu;
+    trials.extend(row_kernels::trials(&device, runs_rows));
+    // The fakes and the reversed emulator would run the very code that the emulator does.
+    let repeats = fakes::loaded() || device.name() == "emulator:reversed";
+    trials.extend(differential::trials(&device, runs_rows && !repeats));
     if fakes::loaded() {
         // These count the calls and the leaks of the whole process.
         arguments.test_threads = Some(1);

@@ -38,7 +38,7 @@ fn fill_and_verify(device: &Device, kernel: &Kernel) {
         let there = DeviceCollection::zeroed(device, len).unwrap();
         // SAFETY: each thread writes its own row of a collection that nothing else is using.
         unsafe { kernel.launch(Grid::for_rows(len), (cms_view(&there),)) }.unwrap();
-        fill::verify_soa(&there.download().unwrap(), &there).unwrap();
+        fill::verify(&there.download().unwrap().to_vec(), there.column_base(|c| c.y), 1).unwrap();
     }
 }
 
