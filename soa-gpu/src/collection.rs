@@ -81,6 +81,24 @@ impl<T: PodRow, S: ScalarsOf<T>> DeviceCollection<T, S> {
         Ok(Collection::from_aligned_bytes(bytes, self.len())?)
     }
 
+    /// Copies the rows and scalars of `source`, in one transfer on the device, and waits for that.
+    ///
+    /// # Errors
+    ///
+    /// If the two differ in length or in device, or the transfer fails.
+    pub fn copy_from(&mut self, source: &Self) -> Result<()> {
+        if (source.len(), &source.device) != (self.len(), &self.device) {
+            let describe = |it: &Self| format!("{} rows on `{}`", it.len(), it.device.name());
+            return Err(Error::CannotCopy { from: describe(source), to: describe(self) });
+        }
+        let (runtime, bytes) = (self.device.runtime(), self.plan.bytes());
+        if bytes > 0 {
+            // SAFETY: both allocations are on this device and have that size, and one is borrowed mutably.
+            unsafe { runtime.copy(self.memory.address(), source.memory.address(), bytes) }?;
+        }
+        runtime.synchronize()
+    }
+
     /// The rows and scalars in place, on `cpu` and `emulator`, whose memory is the host's.
     ///
     /// # Errors

@@ -52,6 +52,10 @@ pub enum Error {
     #[error("kernel `{kernel}` failed at row {row}: {cause}")]
     RowFailed { kernel: &'static str, row: usize, cause: crate::Cause },
 
+    /// Two collections differ in length or in device.
+    #[error("cannot copy {from} to {to}")]
+    CannotCopy { from: String, to: String },
+
     /// A column cannot be lent mutably and in any other way at once.
     #[error("column `{column}` is already borrowed")]
     ColumnLent { column: String },

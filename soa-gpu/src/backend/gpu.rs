@@ -33,6 +33,7 @@ pub trait Driver: Send + Sync + 'static {
     unsafe fn zero(&self, address: u64, bytes: usize) -> Result<()>;
     unsafe fn upload(&self, to: u64, from: &[u8]) -> Result<()>;
     unsafe fn download(&self, to: &mut [u8], from: u64) -> Result<()>;
+    unsafe fn copy(&self, to: u64, from: u64, bytes: usize) -> Result<()>;
 
     /// `image` must come from the vendor's compiler, or be text that ends in NUL.
     unsafe fn load(&self, image: &[u8]) -> Result<Handle>;
@@ -84,6 +85,11 @@ impl Runtime for Gpu {
     fn compile(&self, unit: &Unit) -> Result<Binary> {
         self.0.check_compiler()?;
         self.0.compile(unit)
+    }
+
+    unsafe fn copy(&self, to: u64, from: u64, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.copy(to, from, bytes) }
     }
 
     fn synchronize(&self) -> Result<()> {

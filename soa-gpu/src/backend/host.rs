@@ -5,6 +5,7 @@ use std::ffi::{CString, c_void};
 use soa_core::{AlignedBytes, SimdLevel};
 
 use super::{Fault, Function, Memory, Runtime};
+use crate::borrows::pointer;
 use crate::emulator::{self, Module, ThreadOrder};
 use crate::source::Unit;
 use crate::{Binary, Grid, Result};
@@ -42,6 +43,12 @@ impl Runtime for Host {
             module: unsafe { Module::load(&binary.image) }?,
             order: self.order,
         }))
+    }
+
+    unsafe fn copy(&self, to: u64, from: u64, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise; this device's addresses are the host's.
+        unsafe { pointer(to).copy_from_nonoverlapping(pointer(from), bytes) };
+        Ok(())
     }
 
     fn synchronize(&self) -> Result<()> {

@@ -34,6 +34,11 @@ pub trait Runtime: Send + Sync {
     /// The binary's static constructors, which may run now, are sound.
     unsafe fn load(&self, binary: &Binary, has_fault_record: bool) -> Result<Box<dyn Function>>;
 
+    /// # Safety
+    ///
+    /// Both ranges lie in this device's allocations, do not overlap, and are not empty.
+    unsafe fn copy(&self, to: u64, from: u64, bytes: usize) -> Result<()>;
+
     /// Waits until every launch has ended.
     fn synchronize(&self) -> Result<()>;
 }

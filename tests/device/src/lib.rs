@@ -103,4 +103,6 @@ mod manual {
     struct Devices;
     #[doc = include_str!("../../../docs/cpp-kernels.md")]
     struct CppKernels;
+    #[doc = include_str!("../../../docs/row-kernels.md")]
+    struct RowKernels;
 }

@@ -186,5 +186,5 @@ fn row_kernels_fuse_nothing_and_keep_endless_loops(arch: &str) {
     let code = disassemble(&jobs::axpy::compile(arch).unwrap(), "kernel").concat();
     assert!(code.contains("FMUL") && code.contains("FADD") && !code.contains("FFMA"), "{code}");
     let code = disassemble(&jobs::never_ends::compile(arch).unwrap(), "kernel").concat();
-    assert!(code.contains("LDG") && code.contains("0x7"), "{code}");
+    assert!(code.contains("LDG") && code.contains("PMTRIG"), "{code}");
 }

@@ -121,6 +121,9 @@ exports! { status, machine;
     fn cuMemcpyDtoH_v2(to: *mut u8, from: usize, bytes: usize) {
         machine.memory.download(machine.context()?, to, from, bytes)?;
     }
+    fn cuMemcpyDtoD_v2(to: usize, from: usize, bytes: usize) {
+        machine.memory.copy(machine.context()?, to, from, bytes)?;
+    }
     fn cuModuleLoadDataEx(out: *mut usize, image: *const u8, count: u32, options: *const [u32; 2], values: *const [usize; 2]) {
         // The only options known here are the error log and its size.
         require(count == 2 && *options == [5, 6], Refusal::InvalidValue)?;

@@ -81,6 +81,9 @@ exports! { status, machine;
     fn hipMemcpyDtoH(to: *mut u8, from: usize, bytes: usize) {
         machine.memory.download(current(), to, from, bytes)?;
     }
+    fn hipMemcpyDtoD(to: usize, from: usize, bytes: usize) {
+        machine.memory.copy(current(), to, from, bytes)?;
+    }
     fn hipModuleLoadData(out: *mut usize, image: *const u8) {
         *out = machine.load(current(), ARCHITECTURES[CURRENT.get()], image)?;
     }

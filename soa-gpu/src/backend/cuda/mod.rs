@@ -178,6 +178,10 @@ impl Driver for Cuda {
         within!(self, call!(cuMemcpyDtoH_v2(to.as_mut_ptr().cast(), from, to.len())))
     }
 
+    unsafe fn copy(&self, to: u64, from: u64, bytes: usize) -> Result<()> {
+        within!(self, call!(cuMemcpyDtoD_v2(to, from, bytes)))
+    }
+
     unsafe fn load(&self, image: &[u8]) -> Result<Handle> {
         let (mut module, mut log) = (null_mut(), vec![0u8; 8192]);
         let mut options = [

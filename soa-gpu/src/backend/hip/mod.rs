@@ -155,6 +155,10 @@ impl Driver for Hip {
         within!(self, call!(hipMemcpyDtoH(to.as_mut_ptr().cast(), pointer(from), to.len())))
     }
 
+    unsafe fn copy(&self, to: u64, from: u64, bytes: usize) -> Result<()> {
+        within!(self, call!(hipMemcpyDtoD(pointer(to), pointer(from), bytes)))
+    }
+
     unsafe fn load(&self, image: &[u8]) -> Result<Handle> {
         let mut module = null_mut();
         within!(self, call!(hipModuleLoadData(&mut module, image.as_ptr().cast())))?;

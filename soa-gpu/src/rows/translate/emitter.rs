@@ -5,6 +5,9 @@
 //! Each step is a statement of its own, which fixes Rust's order of evaluation.
 
 use std::collections::HashMap;
+use std::ops::Range;
+
+use soa_core::shape::Field;
 
 use super::ty::{Of, Ty};
 use super::types::{Types, hint, member};
@@ -30,11 +33,13 @@ pub struct Place {
     pub dirty: Option<String>,
     /// Whether it stands for `[T]`, though its type and its code are those of `&[T]`.
     pub is_bare_slice: bool,
+    /// For a member of a proxy, its entry in [`Emitter::used`], which a known index narrows.
+    pub usage: Option<usize>,
 }
 
 impl Place {
     pub fn local(code: String, ty: Ty) -> Self {
-        Self { code, ty, dirty: None, is_bare_slice: false }
+        Self { code, ty, dirty: None, is_bare_slice: false, usage: None }
     }
 }
 
@@ -95,8 +100,8 @@ pub struct Emitter {
     pub callers: Vec<&'static str>,
     /// The cause of each place that can fail.
     pub sites: Vec<Cause>,
-    /// The fields of proxies that the code names.
-    pub used: Vec<(Of, usize)>,
+    /// The columns of each struct that the code reaches through a proxy.
+    pub used: Vec<(Of, Range<usize>)>,
     /// Whether it indexes at run time into something that would otherwise stay in registers.
     pub indexes_rows: bool,
 }
@@ -218,20 +223,19 @@ impl Emitter {
             Ty::Array(element, _) => Ty::clone(element),
             other => other.parts().swap_remove(i),
         };
-        if let Ty::Row(of) = place.ty
-            && !self.used.contains(&(of, i))
-        {
-            self.used.push((of, i));
-        }
         if ty.is_empty() {
             return self.variable("", &ty);
         }
-        Place {
-            code: format!("{}.{}", place.code, member(&place.ty, i)),
-            ty,
-            dirty: place.dirty.clone(),
-            is_bare_slice: false,
+        let mut usage = None;
+        if let Ty::Row(of) = place.ty {
+            let columns = |fields: &[Field]| {
+                fields.iter().map(|field| field.shape.column_count()).sum::<usize>()
+            };
+            usage = Some(self.used.len());
+            self.used.push((of, columns(&of.0.fields()[..i])..columns(&of.0.fields()[..=i])));
         }
+        let code = format!("{}.{}", place.code, member(&place.ty, i));
+        Place { dirty: place.dirty.clone(), usage, ..Place::local(code, ty) }
     }
 
     /// What Rust does by itself: it takes an array for a slice, and sees through a reference to one.

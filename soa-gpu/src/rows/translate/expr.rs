@@ -189,7 +189,20 @@ impl Emitter {
                     (Self::behind(self.place(base, access)?), self.value(index)?);
                 let known = matches!(**index, Expr::Constant(..));
                 self.check_index(&position, &Self::length(&base)?);
-                Ok(self.element(&base, &position.code, known, access))
+                let mut element = self.element(&base, &position.code, known, access);
+                if let (Expr::Constant(_, bytes), Some(usage), Ty::Array(_, len)) =
+                    (&**index, base.usage, &base.ty)
+                {
+                    let (columns, k) = (
+                        &mut self.used[usage].1,
+                        bytemuck::pod_read_unaligned::<usize>(bytes).min(*len),
+                    );
+                    let each = columns.len() / len.max(&1);
+                    *columns =
+                        columns.start + k * each..columns.end.min(columns.start + (k + 1) * each);
+                    element.usage = base.usage;
+                }
+                Ok(element)
             }
             Expr::Part(base, start, end, inclusive) => {
                 let base = Self::behind(self.place(base, access)?);

@@ -78,6 +78,7 @@ impl<'a> Launcher<'a> {
             "struct Launch {{\n{members}}};\n\n\
              __global__ void kernel(const Launch launch) {{\n  bool clean;\n  u64* const record = (u64*)launch.w3;\n"
         );
+        // Each loop usually runs once. Unrolling it would cost every thread a 64-bit division.
         if step > 0 {
             let (mut loads, mut stores) = (String::new(), String::new());
             for stream @ Stream { word, element, per_index, mutable } in &streams {
@@ -98,14 +99,14 @@ impl<'a> Launcher<'a> {
             }
             _ = write!(
                 text,
-                "  for (u64 step = soa::thread_index(); step < launch.w2 / {step}; step += soa::thread_count()) {{\n{loads}\
+                "#pragma unroll 1\n  for (u64 step = soa::thread_index(); step < launch.w2 / {step}; step += soa::thread_count()) {{\n{loads}\
                  #pragma unroll\n    for (int j = 0; j < {step}; ++j) {{\n      const u64 i = step * {step} + j;\n      \
                  row(record, i, launch.w0 + i{wide});\n    }}\n{stores}  }}\n"
             );
         }
         _ = write!(
             text,
-            "  for (u64 i = launch.w2 + soa::thread_index(); i < launch.w1; i += soa::thread_count()) {{\n    \
+            "#pragma unroll 1\n  for (u64 i = launch.w2 + soa::thread_index(); i < launch.w1; i += soa::thread_count()) {{\n    \
              row(record, i, launch.w0 + i{direct});\n  }}\n}}\n"
         );
         let alignments = streams
@@ -262,34 +263,42 @@ impl<'a> Launcher<'a> {
         form: Form,
         make: &mut dyn FnMut(&mut Self, Leaf) -> String,
     ) -> String {
-        self.leaves_at(shape, form, (0, true), make)
+        self.leaves_at(shape, form, 0, &vec![true; shape.column_count()], make)
     }
 
+    /// `used` has a flag for each column of `shape`.
     fn leaves_at(
         &mut self,
         shape: &'static Shape,
         form: Form,
-        (offset, used): (usize, bool),
+        offset: usize,
+        used: &[bool],
         make: &mut dyn FnMut(&mut Self, Leaf) -> String,
     ) -> String {
+        let mut used = used.to_vec();
         let parts: Vec<_> = match shape.kind() {
-            Kind::Leaf(_) => return make(self, Leaf { ty: Ty::value(shape), offset, used }),
+            Kind::Leaf(_) => {
+                return make(self, Leaf { ty: Ty::value(shape), offset, used: used[0] });
+            }
             Kind::Array { element, len } => {
-                (0..len).map(|i| (element, (offset + i * element.size(), used))).collect()
+                (0..len).map(|i| (element, i * element.size())).collect()
             }
             Kind::Struct { fields, .. } => {
-                let is_used = |i| used && self.emitter.used.contains(&(Of(shape), i));
-                fields
-                    .iter()
-                    .enumerate()
-                    .map(|(i, field)| (field.shape, (offset + field.offset, is_used(i))))
-                    .collect()
+                let mut named = vec![false; used.len()];
+                let own = self.emitter.used.iter().filter(|(of, _)| *of == Of(shape));
+                own.flat_map(|(_, columns)| columns.clone()).for_each(|k| named[k] = used[k]);
+                used = named;
+                fields.iter().map(|field| (field.shape, field.offset)).collect()
             }
         };
-        let parts: Vec<_> = parts
-            .into_iter()
-            .map(|(part, place)| self.leaves_at(part, form, place, make))
-            .collect();
+        let mut rest = &used[..];
+        let part = |(part, at): (&'static Shape, usize)| {
+            let used = rest
+                .split_off(..part.column_count())
+                .expect("the parts have the columns of the whole");
+            self.leaves_at(part, form, offset + at, used, make)
+        };
+        let parts: Vec<_> = parts.into_iter().map(part).collect();
         self.emitter.types.build(&form(shape), &parts)
     }
 }

@@ -74,8 +74,13 @@ SOA_INLINE void fail(u64* record, u64 row, u64 site, u64 a, u64 b) {
   for (int k = 0; k < 7; ++k) atomicMax(record + k, ~(row << 24 | (payload[k] & 0xffffff)));
 }
 
-// C++ may delete a loop that does nothing and never ends. Rust may not.
+// C++ may delete a loop that does nothing and never ends. Rust may not. NVIDIA's assembler does so
+// too, unless the loop holds a real instruction; this one only ticks a profiling counter.
+#ifdef __CUDACC_RTC__
+SOA_INLINE void keep_looping() { asm volatile("pmevent 0;"); }
+#else
 SOA_INLINE void keep_looping() { asm volatile(""); }
+#endif
 
 // ---- Integers
 
@@ -229,8 +234,12 @@ SOA_INLINE T saturating_cast(F x) {
 // NVRTC fuses a product with a sum unless both are these intrinsics.
 #ifdef __CUDACC_RTC__
 #define SOA_UNFUSED(intrinsic, plain) intrinsic(a, b)
+#define SOA_INFINITY __INFINITY__
+#define SOA_NAN __NAN__
 #else
 #define SOA_UNFUSED(intrinsic, plain) plain
+#define SOA_INFINITY __builtin_huge_valf()
+#define SOA_NAN __builtin_nanf("")
 #endif
 
 #define SOA_LIBM_1(F, name, c) SOA_INLINE F name(F a) { return ::c(a); }

@@ -150,13 +150,13 @@ impl Types {
         let name = self.name(ty);
         match ty.number() {
             None => (bits & 1 == 1).to_string(),
-            Some(Number::Float(4)) => float(
-                f32::from_bits(bits as u32).into(),
-                format!("{:?}f", f32::from_bits(bits as u32)),
-                "f",
-            ),
+            Some(Number::Float(4)) => {
+                let value = f32::from_bits(bits as u32);
+                float(value.into(), format!("{value:?}f"), &name)
+            }
             Some(Number::Float(_)) => {
-                float(f64::from_bits(bits as u64), format!("{:?}", f64::from_bits(bits as u64)), "")
+                let value = f64::from_bits(bits as u64);
+                float(value, format!("{value:?}"), &name)
             }
             Some(number) if number.size() > 8 => {
                 format!("{name}(u128({}ull) << 64 | {}ull)", bits >> 64, bits as u64)
@@ -227,11 +227,11 @@ impl Types {
 }
 
 /// `shortest` reads back as exactly this value, if it is finite.
-fn float(value: f64, shortest: String, suffix: &str) -> String {
+fn float(value: f64, shortest: String, ty: &str) -> String {
     let sign = if value.is_sign_negative() { "-" } else { "" };
     match value {
-        _ if value.is_nan() => format!("({sign}__builtin_nan{suffix}(\"\"))"),
-        _ if value.is_infinite() => format!("({sign}__builtin_huge_val{suffix}())"),
+        _ if value.is_nan() => format!("({sign}{ty}(SOA_NAN))"),
+        _ if value.is_infinite() => format!("({sign}{ty}(SOA_INFINITY))"),
         _ => format!("({shortest})"),
     }
 }

@@ -82,21 +82,11 @@ fn every_sub_range_changes_its_own_rows_alone(device: &Device) {
         });
         assert!(there.download().unwrap().to_vec().into_iter().eq(expected));
 
-        let mut bytes = DeviceArray::upload(device, &[200u8; 200]).unwrap();
-        let (head, tail) = bytes.as_mut_slice().split_at(100);
-        jobs::brighten::run(
-            head.slice(start..end),
-            tail.slice(12..).slice(..(end - start).min(88)),
-        )
-        .unwrap_or_else(|error| {
-            assert!(end - start > 88, "{error}");
-        });
-        let changed = |i: &usize| end - start <= 88 && (start..end).contains(i);
-        assert!(bytes.download().unwrap().into_iter().eq((0..200).map(|i| if changed(&i) {
-            255
-        } else {
-            200
-        })));
+        let mut bytes = DeviceArray::upload(device, &[200u8; 228]).unwrap();
+        let (head, tail) = bytes.as_mut_slice().split_at(128);
+        jobs::brighten::run(head.slice(start..end), tail.slice(start..end)).unwrap();
+        let expected = (0..228).map(|i| if (start..end).contains(&i) { 255 } else { 200 });
+        assert!(bytes.download().unwrap().into_iter().eq(expected));
     }
 }
 
@@ -319,6 +309,7 @@ fn a_long_queue_keeps_its_first_failure(device: &Device) {
 fn reserved_names_and_empty_members_work(device: &Device) {
     let mut there = DeviceCollection::<class>::zeroed(device, 20).unwrap();
     jobs::odd_names::run(&mut there, 10).unwrap();
-    let expected = class { größe: 16, huge: 1 << 100, ..Collection::<class>::zeroed(1).to_vec()[0] };
+    let expected =
+        class { größe: 16, huge: 1 << 100, ..Collection::<class>::zeroed(1).to_vec()[0] };
     assert_eq!(there.download().unwrap().to_vec(), [expected; 20]);
 }

@@ -13,6 +13,7 @@ pub fn trials(device: &Device) -> Vec<Trial> {
         zeroed_is_all_zeros,
         a_collection_comes_back_with_the_same_bytes,
         a_vec_and_a_view_come_back_as_collections,
+        a_collection_is_copied_on_the_device,
         scalars_alone_work_at_a_large_alignment,
         column_addresses_follow_the_layout,
         too_many_rows_are_an_error,
@@ -90,4 +91,16 @@ fn several_threads_share_a_device(device: &Device) {
     for (n, there) in (1..).zip(uploaded) {
         assert!(there.download().unwrap().to_vec().into_iter().eq((0..n * 100).map(hit)));
     }
+}
+
+fn a_collection_is_copied_on_the_device(device: &Device) {
+    let event = Collection::from_fn(33, Event { total: 7, gain: 1.5 }, hit);
+    let (from, mut to) =
+        (device.upload(&event).unwrap(), DeviceCollection::zeroed(device, 33).unwrap());
+    to.copy_from(&from).unwrap();
+    assert!(to.download().unwrap().as_bytes() == event.as_bytes());
+    assert_fails(
+        to.copy_from(&DeviceCollection::zeroed(device, 34).unwrap()),
+        "cannot copy 34 rows on",
+    );
 }
