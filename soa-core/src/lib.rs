@@ -135,7 +135,7 @@ pub mod __private {
     pub use crate::proxy::copy_pod;
     pub use crate::row::capabilities::{Show, is_eq, is_eq_row, show_struct};
     pub use crate::row::cursor::{Cursor, Pointer, Unpacker};
-    pub use crate::row::{assert_zeroable, can_flatten, checked_align, pod_shape};
+    pub use crate::row::{Same, assert_zeroable, can_flatten, checked_align, pod_shape};
     #[cfg(feature = "serde")]
     pub use crate::serde::support as serde;
     pub use crate::shape::probe::{Checked, Probe, UncheckedInstead, ViaBytemuckInstead, pod_leaf};

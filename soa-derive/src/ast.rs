@@ -7,8 +7,8 @@ use syn::{Data, DeriveInput, Fields, Generics, Ident, Lifetime, Member, Path};
 
 use crate::attr::{self, FieldAttrs, RowAttrs};
 use crate::errors::Errors;
-use crate::tokens::{generated, mentions, replace_self};
-use crate::valid;
+use crate::tokens::{fresh, generated, mentions, replace_self};
+use crate::{spelling, valid};
 
 pub struct Row<'a> {
     pub input: &'a DeriveInput,
@@ -29,7 +29,7 @@ pub struct Field<'a> {
     pub attrs: FieldAttrs,
     pub input: &'a syn::Field,
     pub member: Member,
-    /// The field's type, with `Self` spelled out.
+    /// The field's type, in a spelling that means the same everywhere.
     pub ty: TokenStream,
     /// Whether the type depends on a type parameter, so that its needs become `where` bounds.
     pub generic: bool,
@@ -58,6 +58,7 @@ impl<'a> Row<'a> {
             }
         };
         let mut attrs = RowAttrs::parse(&input.attrs, errors);
+        let krate = attr::crate_path(attrs.krate.take());
         let name = &input.ident;
         let arguments = input.generics.split_for_impl().1;
         let arguments = arguments.as_turbofish();
@@ -69,12 +70,13 @@ impl<'a> Row<'a> {
                 || input.generics.lifetimes().any(|p| p.lifetime.ident == *ident)
                 || input.generics.const_params().any(|p| p.ident == *ident)
         };
-        let fields = data.fields.iter().zip(data.fields.members()).map(|(field, mut member)| {
+        let fields = data.fields.iter().zip(data.fields.members()).enumerate();
+        let fields = fields.map(|(index, (field, mut member))| {
             match &mut member {
                 Member::Named(ident) => ident.set_span(generated(ident.span())),
                 Member::Unnamed(index) => index.span = Span::call_site(),
             }
-            let ty = replace_self(&field.ty, &ty);
+            let ty = spelling::field_type(input, &krate, &ty, index, &field.ty);
             Field {
                 attrs: FieldAttrs::parse(&field.attrs, errors),
                 input: field,
@@ -96,7 +98,7 @@ impl<'a> Row<'a> {
         }
         let row = Row {
             input,
-            krate: attr::crate_path(attrs.krate.take()),
+            krate,
             attrs,
             ty,
             generics,
@@ -110,6 +112,11 @@ impl<'a> Row<'a> {
     /// The struct's name, as text.
     pub fn name(&self) -> String {
         self.input.ident.unraw().to_string()
+    }
+
+    /// A name for a hidden item or parameter, which no field's type can mean.
+    pub fn fresh(&self, name: &str) -> Ident {
+        fresh(self.input, name)
     }
 
     /// The name of a generated type, such as `HitRef`.

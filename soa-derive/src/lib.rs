@@ -12,6 +12,7 @@ mod expand;
 #[cfg(feature = "kernel")]
 mod kernel;
 mod leaf;
+mod spelling;
 mod tokens;
 mod valid;
 

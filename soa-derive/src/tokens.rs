@@ -2,6 +2,7 @@
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
+use syn::ext::IdentExt;
 
 /// Whether any identifier in `tokens` passes `test`.
 pub fn mentions(tokens: impl ToTokens, test: &dyn Fn(&Ident) -> bool) -> bool {
@@ -9,6 +10,28 @@ pub fn mentions(tokens: impl ToTokens, test: &dyn Fn(&Ident) -> bool) -> bool {
         TokenTree::Ident(ident) => test(&ident),
         TokenTree::Group(group) => mentions(group.stream(), test),
         _ => false,
+    })
+}
+
+/// Whether two identifiers are the same, with or without `r#`.
+pub fn same_name(a: &Ident, b: &Ident) -> bool {
+    a.unraw() == b.unraw()
+}
+
+/// `name`, lengthened until it hides nothing that `tokens` mention.
+pub fn fresh(tokens: &impl ToTokens, name: &str) -> Ident {
+    let fresh = Ident::new(name, Span::call_site());
+    let taken = mentions(tokens, &|ident| same_name(ident, &fresh));
+    if taken { self::fresh(tokens, &format!("{name}_")) } else { fresh }
+}
+
+/// Whether `tokens` hold `name!(..)`, with any brackets, at any depth.
+pub fn calls_macro(tokens: impl ToTokens) -> bool {
+    let mut after_bang = false;
+    tokens.into_token_stream().into_iter().any(|tree| {
+        let found = matches!(&tree, TokenTree::Group(it) if after_bang || calls_macro(it.stream()));
+        after_bang = matches!(&tree, TokenTree::Punct(it) if it.as_char() == '!');
+        found
     })
 }
 

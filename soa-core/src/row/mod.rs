@@ -124,6 +124,10 @@ pub unsafe trait PodRow: capabilities::CloneRow {}
 )]
 pub trait ScalarsOf<T>: PodRow {}
 
+/// `F` itself. A trait object in it has the lifetime that it has in a field, even behind a reference.
+#[doc(hidden)]
+pub type Same<F> = F;
+
 /// `align`, once it is known to suit every leaf of `T`.
 #[doc(hidden)]
 #[track_caller]

@@ -13,9 +13,10 @@ use quote::quote;
 
 use crate::ast::Row;
 use crate::attr::Derive;
+use crate::spelling;
 
 pub fn row(row: &Row) -> TokenStream {
-    let krate = &row.krate;
+    let (expansions, check) = (spelling::expansions(row), spelling::check(row));
     let generics = bounds::Scope::of_row(row);
     let structs = proxies::structs(row, &generics);
     let proxies = proxies::impls(row, &generics);
@@ -28,9 +29,10 @@ pub fn row(row: &Row) -> TokenStream {
         Derive::Deserialize => serde::deserialize(row, &generics),
     });
     quote! {
+        #expansions
         #structs
         const _: () = {
-            use #krate::__private::{Cursor as __Cursor, Unpacker as __Unpacker};
+            #check
             #proxies
             #storage
             #kernel_types

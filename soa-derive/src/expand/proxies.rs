@@ -125,13 +125,13 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
             if attrs.flatten {
                 quote!(<#ty as #proxies>::#builder(__at))
             } else {
-                quote!(__Cursor::#builder(__at))
+                quote!(#krate::__private::Cursor::#builder(__at))
             }
         });
         quote! {
             type #alias = #proxy;
             #[inline(always)]
-            unsafe fn #builder(__at: &mut __Cursor) -> #proxy {
+            unsafe fn #builder(__at: &mut #krate::__private::Cursor) -> #proxy {
                 unsafe { #value }
             }
         }
@@ -144,12 +144,12 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
                 if attrs.flatten {
                     quote!(<#ty as #proxies>::#function(__columns.#member, __to);)
                 } else {
-                    quote!(__Unpacker::#function(__to, __columns.#member);)
+                    quote!(#krate::__private::Unpacker::#function(__to, __columns.#member);)
                 }
             });
             quote! {
                 #[inline]
-                fn #function(__columns: #proxy, __to: &mut __Unpacker<'_>) { #(#steps)* }
+                fn #function(__columns: #proxy, __to: &mut #krate::__private::Unpacker<'_>) { #(#steps)* }
             }
         });
 

@@ -2,6 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
+use syn::Ident;
 use syn::spanned::Spanned;
 
 use super::bounds::Scope;
@@ -27,14 +28,14 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
         if attrs.flatten {
             quote!(<#ty as #krate::Soa>::read_row(__at))
         } else {
-            quote!(__Cursor::read(__at))
+            quote!(#krate::__private::Cursor::read(__at))
         }
     });
     let writes = row.fields.iter().map(|Field { ty, attrs, member, .. }| {
         if attrs.flatten {
             quote!(<#ty as #krate::Soa>::write_row(&__row.#member, __at);)
         } else {
-            quote!(__Cursor::write(__at, &__row.#member);)
+            quote!(#krate::__private::Cursor::write(__at, &__row.#member);)
         }
     });
 
@@ -47,7 +48,8 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
         let head = scope.implement(quote!(#krate::ScalarsOf<#of> for #ty));
         quote!(#[automatically_derived] #head {})
     });
-    let (arrays, arrays_item) = arrays(row, scope);
+    let len = row.fresh("__LEN");
+    let (arrays, arrays_item) = arrays(row, scope, &len);
     let check = checks(row);
     let no_drop = no_drop(row);
 
@@ -60,14 +62,14 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
                 &#krate::shape::Shape::of_struct::<Self>(#name, #pod, &[#(#shapes),*]);
             #align
             type Pointers = #pointers;
-            type Arrays<const __LEN: ::core::primitive::usize> = #arrays;
+            type Arrays<const #len: ::core::primitive::usize> = #arrays;
 
             #[inline(always)]
-            unsafe fn read_row(__at: &mut __Cursor) -> Self {
+            unsafe fn read_row(__at: &mut #krate::__private::Cursor) -> Self {
                 unsafe { Self { #(#members: #reads),* } }
             }
             #[inline(always)]
-            unsafe fn write_row(__row: &Self, __at: &mut __Cursor) {
+            unsafe fn write_row(__row: &Self, __at: &mut #krate::__private::Cursor) {
                 unsafe { #(#writes)* }
             }
         }
@@ -95,18 +97,14 @@ fn checks(row: &Row) -> Option<TokenStream> {
         .then(|| quote!(const _: () = { #(#krate::__private::#check::<#fields>();)* #constants };))
 }
 
-/// The storage of a `SoaArray` of `__LEN` rows, and its declaration.
-fn arrays(row: &Row, scope: &Scope) -> (TokenStream, TokenStream) {
+/// The storage of a `SoaArray` of `len` rows, and its declaration.
+fn arrays(row: &Row, scope: &Scope, len: &Ident) -> (TokenStream, TokenStream) {
     let (krate, ty, vis) = (&row.krate, &row.ty, &row.input.vis);
-    let name = row.sibling("__Arrays");
-    let scope = scope.and(quote!(const __LEN: ::core::primitive::usize));
+    let name = row.fresh(&format!("{}__Arrays", row.name()));
+    let scope = scope.and(quote!(const #len: ::core::primitive::usize));
     let (generics, bounds) = (&scope.0, &scope.0.where_clause);
     let fields = row.fields.iter().map(|Field { ty, attrs, .. }| {
-        if attrs.flatten {
-            quote!(<#ty as #krate::Soa>::Arrays<__LEN>)
-        } else {
-            quote!([#ty; __LEN])
-        }
+        if attrs.flatten { quote!(<#ty as #krate::Soa>::Arrays<#len>) } else { quote!([#ty; #len]) }
     });
     let marker =
         (!row.generics.params.is_empty()).then(|| quote!(::core::marker::PhantomData<#ty>));
@@ -145,7 +143,7 @@ fn pointers(row: &Row, scope: &Scope) -> (TokenStream, Option<TokenStream>) {
         return (own, None);
     }
     // A named struct, since a tuple would leak the types of private fields.
-    let name = row.sibling("__Pointers");
+    let name = row.fresh(&format!("{}__Pointers", row.name()));
     let (generics, bounds) = (&scope.0, &scope.0.where_clause);
     let applied = scope.apply(&name);
     let clone = scope.implement(quote!(::core::clone::Clone for #applied));
@@ -168,11 +166,11 @@ fn pointers(row: &Row, scope: &Scope) -> (TokenStream, Option<TokenStream>) {
 
 /// Two impls that conflict if the struct implements `Drop`, which could never see a whole row.
 fn no_drop(row: &Row) -> TokenStream {
-    let ty = &row.ty;
-    let head = Scope(row.generics.clone()).implement(quote!(SoaRowMustNotImplementDrop for #ty));
+    let (name, ty) = (row.fresh("SoaRowMustNotImplementDrop"), &row.ty);
+    let head = Scope(row.generics.clone()).implement(quote!(#name for #ty));
     quote! {
-        trait SoaRowMustNotImplementDrop {}
-        impl<__T: ::core::ops::Drop> SoaRowMustNotImplementDrop for __T {}
+        trait #name {}
+        impl<__T: ::core::ops::Drop> #name for __T {}
         #head {}
     }
 }

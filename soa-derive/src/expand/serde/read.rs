@@ -1,7 +1,7 @@
 //! `DeserializeColumns`: rows from their columns. A list of rows needs no generated code.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::Lifetime;
 
 use super::{Attrs, CONVERTED, Twin, if_enabled, refusal};
@@ -118,7 +118,7 @@ impl<'a> Plan<'a> {
                 bounds.push(quote!(#ty: #krate::__private::serde::library::Deserialize<'de>));
             }
         }
-        let has_reference = ty.to_string().contains('&');
+        let has_reference = self.field.input.ty.to_token_stream().to_string().contains('&');
         if read && (has_reference || self.attrs.has(&["borrow"])) {
             let lifetimes = row.generics.lifetimes().map(|parameter| &parameter.lifetime);
             let borrowed = lifetimes.filter(|own| mentions(ty, &|ident| *ident == own.ident));

@@ -10,6 +10,7 @@
 )]
 #![deny(unreachable_pub, unused_results, clippy::pedantic)]
 
+mod field_types;
 mod names;
 mod shapes;
 
@@ -30,6 +31,26 @@ pub struct Exported {
     /// A public field.
     pub open: f32,
     closed: u8,
+}
+
+macro_rules! pair {
+    ($element:ty) => {
+        [$element; 2]
+    };
+}
+
+#[derive(Clone, Debug)]
+struct Private(u8);
+
+/// A public row whose field types are macros.
+#[derive(Soa)]
+#[soa(derive(Clone, Debug))]
+#[allow(missing_debug_implementations)]
+pub struct WithMacros<T> {
+    /// A public field.
+    #[soa(flatten)]
+    pub open: pair!(T),
+    closed: pair!(Private),
 }
 
 impl std::ops::AddAssign<f32> for Exported {
