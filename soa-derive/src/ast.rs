@@ -7,7 +7,7 @@ use syn::{Data, DeriveInput, Fields, Generics, Ident, Lifetime, Member, Path};
 
 use crate::attr::{self, FieldAttrs, RowAttrs};
 use crate::errors::Errors;
-use crate::tokens::{fresh, generated, mentions, replace_self};
+use crate::tokens::{calls_macro, fresh, generated, mentions, replace_self, same_name};
 use crate::{spelling, valid};
 
 pub struct Row<'a> {
@@ -112,6 +112,19 @@ impl<'a> Row<'a> {
     /// The struct's name, as text.
     pub fn name(&self) -> String {
         self.input.ident.unraw().to_string()
+    }
+
+    /// The types that must have a trait for `field` to have it.
+    ///
+    /// If the field holds the struct itself, a bound on its type would be circular. The type
+    /// parameters in it stand in, as they do for the standard derives.
+    pub fn bounded_types(&self, field: &Field) -> Vec<TokenStream> {
+        let holds = |name: &Ident| mentions(&field.ty, &|ident| same_name(ident, name));
+        if field.attrs.flatten || calls_macro(&field.input.ty) || !holds(&self.input.ident) {
+            return vec![field.ty.clone()];
+        }
+        let parameters = self.generics.type_params().map(|parameter| &parameter.ident);
+        parameters.filter(|name| holds(name)).map(|name| quote!(#name)).collect()
     }
 
     /// A name for a hidden item or parameter, which no field's type can mean.

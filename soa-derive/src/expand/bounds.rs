@@ -52,6 +52,13 @@ impl Scope {
         self
     }
 
+    /// Adds what a generic field needs in order to have a standard trait, or one of serde's.
+    pub fn require_of_value(&mut self, row: &Row, field: &Field, bound: &TokenStream) {
+        for ty in row.bounded_types(field) {
+            self.require(quote!(#ty: #bound));
+        }
+    }
+
     /// Adds a lifetime parameter in front.
     pub fn with(&self, lifetime: &Lifetime) -> Self {
         let mut generics = self.0.clone();

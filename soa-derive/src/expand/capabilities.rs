@@ -24,9 +24,13 @@ pub fn impls(row: &Row, scope: &Scope, capability: Capability) -> TokenStream {
     };
     // Every field of a `pod` struct can be cloned, and `PodRow` relies on that with no more bounds.
     let implied = capability == Capability::Clone && row.attrs.pod;
-    let scope = scope.clone().bound(row, |field| {
-        (!implied).then(|| if field.attrs.flatten { ours.clone() } else { standard.clone() })
-    });
+    let mut scope = scope.clone();
+    if !implied {
+        scope = scope.bound(row, |field| field.attrs.flatten.then(|| ours.clone()));
+        for field in row.fields.iter().filter(|field| field.generic && !field.attrs.flatten) {
+            scope.require_of_value(row, field, &standard);
+        }
+    }
     let writer = Writer { row, ours: &ours, standard: &standard };
     let head = scope.implement(quote!(#ours for #ty));
     let body = writer.row_methods(capability);

@@ -142,7 +142,8 @@ impl<'a> Plan<'a> {
         match (&self.with, attrs.flatten) {
             (None, true) => scope.require(quote!(#ty: #krate::serde::SerializeRow)),
             (None, false) if infer && given.is_none() => {
-                scope.require(quote!(#ty: #krate::__private::serde::library::Serialize));
+                let bound = quote!(#krate::__private::serde::library::Serialize);
+                scope.require_of_value(row, self.field, &bound);
             }
             _ => {}
         }

@@ -126,3 +126,18 @@ fn a_row_whose_proxies_are_never_used_raises_no_warning() {
     }
     assert!(round_trip(Physics { pT: 1.0, _unused: 0 }).pT > 0.0);
 }
+
+#[test]
+fn a_generic_row_can_hold_its_own_kind() {
+    #[derive(Soa, serde::Deserialize)]
+    #[soa(derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize))]
+    struct Node<T> {
+        value: T,
+        kids: SoaVec<Node<T>>,
+    }
+    let leaf = Node { value: 2_u8, kids: SoaVec::new() };
+    let tree = SoaVec::from([Node { value: 1, kids: SoaVec::from([leaf]) }]);
+    let text = serde_json::to_string(&tree.clone()).unwrap();
+    assert_eq!(text, r#"[{"value":1,"kids":[{"value":2,"kids":[]}]}]"#);
+    assert_eq!(serde_json::from_str::<SoaVec<Node<u8>>>(&text).unwrap(), tree);
+}
