@@ -26,7 +26,7 @@ use alloc::vec::Vec;
 
 use ::serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Columns, Ref, RowSource, Soa, SoaVec};
+use crate::{Columns, Ref, RowSource, Soa, SoaArray, SoaVec};
 
 /// `Serialize` for stored rows. Implement it with `#[soa(derive(Serialize))]`.
 #[diagnostic::on_unimplemented(
@@ -58,7 +58,7 @@ pub trait DeserializeColumns<'de>: Soa {
 
 /// The column-wise form, for a field: `#[serde(with = "soa_core::serde::by_column")]`.
 pub mod by_column {
-    use super::{DeserializeColumns, Deserializer, RowSource, SerializeRow, Serializer, SoaVec};
+    use super::{ByColumn, Deserialize, Deserializer, RowSource, SerializeRow, Serializer};
 
     /// Writes any container or view of this crate as one list for each field.
     ///
@@ -75,17 +75,17 @@ pub mod by_column {
         R::Row::serialize_columns(rows.columns(), serializer)
     }
 
-    /// Reads what [`serialize`] writes.
+    /// Reads what [`serialize`] writes, into a `SoaVec` or a `SoaArray`.
     ///
     /// # Errors
     ///
     /// Also if the columns differ in length, or one with no default is missing.
-    pub fn deserialize<'de, T, D>(deserializer: D) -> Result<SoaVec<T>, D::Error>
+    pub fn deserialize<'de, R, D>(deserializer: D) -> Result<R, D::Error>
     where
-        T: DeserializeColumns<'de>,
+        ByColumn<R>: Deserialize<'de>,
         D: Deserializer<'de>,
     {
-        T::deserialize_columns(deserializer).map(SoaVec::from)
+        ByColumn::deserialize(deserializer).map(|ByColumn(rows)| rows)
     }
 }
 
@@ -101,7 +101,15 @@ impl<R: RowSource<Row: SerializeRow>> Serialize for ByColumn<R> {
 
 impl<'de, T: DeserializeColumns<'de>> Deserialize<'de> for ByColumn<SoaVec<T>> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        by_column::deserialize(deserializer).map(Self)
+        T::deserialize_columns(deserializer).map(SoaVec::from).map(Self)
+    }
+}
+
+impl<'de, T: DeserializeColumns<'de>, const N: usize> Deserialize<'de>
+    for ByColumn<SoaArray<T, N>>
+{
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        rows::into_array(by_column::deserialize(deserializer)?).map(Self)
     }
 }
 

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::marker::PhantomData;
 
-use ::serde::de::{SeqAccess, Visitor};
+use ::serde::de::{Error, SeqAccess, Visitor};
 use ::serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::SerializeRow;
@@ -39,8 +39,14 @@ impl<'de, T: Soa + Deserialize<'de>> Deserialize<'de> for SoaVec<T> {
 
 impl<'de, T: Soa + Deserialize<'de>, const N: usize> Deserialize<'de> for SoaArray<T, N> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        SoaVec::deserialize(deserializer)?.try_into().map_err(|rows: SoaVec<T>| {
-            ::serde::de::Error::custom(format_args!("expected {N} rows, but found {}", rows.len()))
-        })
+        into_array(SoaVec::deserialize(deserializer)?)
     }
+}
+
+/// The rows that were read, if they are `N`.
+pub(super) fn into_array<T: Soa, E: Error, const N: usize>(
+    rows: SoaVec<T>,
+) -> Result<SoaArray<T, N>, E> {
+    let found = rows.len();
+    rows.try_into().map_err(|_| E::custom(format_args!("expected {N} rows, but found {found}")))
 }

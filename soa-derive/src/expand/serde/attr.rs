@@ -3,7 +3,9 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Expr, ExprLit, Lit, LitStr, Meta, Token, WherePredicate};
+use syn::{Attribute, Expr, ExprLit, Lit, LitStr, Meta, Token, Type, WherePredicate, parse_quote};
+
+use crate::ast::{Field, Row};
 
 type List<T> = Punctuated<T, Token![,]>;
 
@@ -18,6 +20,18 @@ impl Attrs {
                 .flatten()
                 .collect(),
         )
+    }
+
+    /// The attributes of a field. A `transparent` struct skips its markers, which serde knows by
+    /// their name, and so would not know in a twin.
+    pub fn of_field(row: &Row, field: &Field) -> Self {
+        let mut attrs = Self::parse(&field.input.attrs);
+        if is_named(&field.input.ty, "PhantomData")
+            && Self::parse(&row.input.attrs).has(&["transparent"])
+        {
+            attrs.0 = vec![parse_quote!(skip)];
+        }
+        attrs
     }
 
     fn named<'a>(&'a self, keys: &'a [&str]) -> impl Iterator<Item = &'a Meta> {
@@ -60,6 +74,15 @@ impl Attrs {
     /// The bounds that replace the inferred ones for `side`.
     pub fn bounds(&self, side: &str) -> Option<List<WherePredicate>> {
         self.side("bound", side)?.parse_with(List::parse_terminated).ok()
+    }
+}
+
+/// Whether `ty` is a path that ends in `name`.
+pub fn is_named(ty: &Type, name: &str) -> bool {
+    match ty {
+        Type::Group(group) => is_named(&group.elem, name),
+        Type::Path(path) => path.path.segments.last().is_some_and(|last| last.ident == name),
+        _ => false,
     }
 }
 

@@ -4,6 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::Lifetime;
 
+use super::attr::is_named;
 use super::{Attrs, CONVERTED, Twin, if_enabled, refusal};
 use crate::ast::{Field, Row, member_name};
 use crate::expand::bounds::Scope;
@@ -83,7 +84,7 @@ pub fn deserialize(row: &Row, scope: &Scope) -> TokenStream {
 
 impl<'a> Plan<'a> {
     fn new(row: &Row, of_row: &Attrs, index: usize, field: &'a Field<'a>) -> Self {
-        let (attrs, row_ty, member) = (Attrs::parse(&field.input.attrs), &row.ty, &field.member);
+        let (attrs, row_ty, member) = (Attrs::of_field(row, field), &row.ty, &field.member);
         let maker = |attrs: &Attrs, ty: &TokenStream| {
             attrs
                 .code("default")
@@ -96,6 +97,12 @@ impl<'a> Plan<'a> {
             (attrs.has(&["default"]) || attrs.has(&SKIPS)).then(|| quote!(#own()))
         };
         let with = attrs.function("deserialize").filter(|_| !attrs.has(&SKIPS));
+        // As by row, an `Option` may be absent from a struct with named fields.
+        let optional = is_named(&field.input.ty, "Option")
+            && with.is_none()
+            && !row.tuple
+            && !of_row.has(&["transparent"]);
+        let default = default.or_else(|| optional.then(|| quote!(::core::option::Option::None)));
         let spelled = |code| replace_self(code, row_ty);
         Self { index, field, attrs, with: with.map(spelled), default: default.map(spelled) }
     }

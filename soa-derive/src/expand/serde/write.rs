@@ -111,7 +111,7 @@ pub fn serialize(row: &Row, scope: &Scope) -> TokenStream {
 
 impl<'a> Plan<'a> {
     fn new(row: &Row, index: usize, field: &'a Field<'a>) -> Self {
-        let attrs = Attrs::parse(&field.input.attrs);
+        let attrs = Attrs::of_field(row, field);
         let used = |code: Option<TokenStream>| {
             code.filter(|_| !attrs.has(&SKIPS)).map(|code| replace_self(code, &row.ty))
         };

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use soa_core::serde::ByColumn;
-use soa_core::{Soa, SoaVec, soa_vec};
+use soa_core::{Soa, SoaArray, SoaVec, soa_vec};
 
 use crate::{Point, Track, tracks};
 
@@ -119,4 +119,43 @@ fn rows_with_no_column_to_write_are_refused() {
     }
     let error = serde_json::to_string(&ByColumn(soa_vec![Hidden { _id: 1 }])).unwrap_err();
     assert!(error.to_string().ends_with("the number of rows would be lost"));
+}
+
+#[test]
+fn a_transparent_struct_passes_over_its_marker() {
+    #[derive(Soa, Serialize, Deserialize)]
+    #[soa(derive(Serialize, Deserialize))]
+    #[serde(transparent)]
+    struct Id<T> {
+        id: u32,
+        marker: std::marker::PhantomData<T>,
+    }
+    struct NotStored;
+
+    let ByColumn(ids): ByColumn<SoaVec<Id<NotStored>>> = serde_json::from_str("[4,5]").unwrap();
+    assert_eq!(ids.columns().id, [4, 5]);
+    assert_eq!(json!([ids, ByColumn(&ids)]), json!([[4, 5], [4, 5]]));
+}
+
+#[test]
+fn an_absent_column_of_options_is_none_in_each_row() {
+    #[derive(Soa, Serialize, Deserialize)]
+    #[soa(derive(Serialize, Deserialize))]
+    struct Login {
+        user: u8,
+        #[serde(skip_serializing)]
+        secret: Option<u8>,
+    }
+    let stored = json!(ByColumn(soa_vec![Login { user: 1, secret: Some(2) }]));
+    assert_eq!(stored, json!({ "user": [1] }));
+    let ByColumn(logins): ByColumn<SoaVec<Login>> = serde_json::from_value(stored).unwrap();
+    assert_eq!(logins.columns().secret, [None]);
+}
+
+#[test]
+fn an_array_is_read_if_it_has_its_number_of_rows() {
+    let two = serde_json::from_value::<ByColumn<SoaArray<Track, 2>>>(stored());
+    assert_eq!(two.unwrap().0, tracks());
+    let three = soa_core::serde::by_column::deserialize::<SoaArray<Track, 3>, _>(stored());
+    assert_eq!(three.unwrap_err().to_string(), "expected 3 rows, but found 2");
 }
