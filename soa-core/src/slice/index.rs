@@ -36,29 +36,29 @@ impl<'a, T: Soa + 'a> SoaIndex<'a, T> for usize {
 }
 
 macro_rules! ranges {
-    ($($range:ty),*) => {$(
+    ($bounds:ident: $($range:ty),*) => {$(
         impl<'a, T: Soa + 'a> SoaIndex<'a, T> for $range {
             type Ref = View<'a, T>;
             type Mut = ViewMut<'a, T>;
 
             #[inline]
             fn get(self, rows: View<'a, T>) -> Option<Self::Ref> {
-                within(bounds(&self), rows.len()).map(|range| rows.slice(range))
+                within($bounds(&self), rows.len()).map(|range| rows.slice(range))
             }
 
             #[inline]
             fn get_mut(self, rows: ViewMut<'a, T>) -> Option<Self::Mut> {
-                within(bounds(&self), rows.len()).map(|range| rows.into_slice(range))
+                within($bounds(&self), rows.len()).map(|range| rows.into_slice(range))
             }
         }
     )*};
 }
 
+ranges!(inclusive_bounds: RangeInclusive<usize>);
 ranges!(
-    Range<usize>,
+    bounds: Range<usize>,
     RangeFrom<usize>,
     RangeFull,
-    RangeInclusive<usize>,
     RangeTo<usize>,
     RangeToInclusive<usize>,
     (Bound<usize>, Bound<usize>)
@@ -69,6 +69,15 @@ type Bounds = (Bound<usize>, Bound<usize>);
 #[inline]
 fn bounds(range: &impl RangeBounds<usize>) -> Bounds {
     (range.start_bound().cloned(), range.end_bound().cloned())
+}
+
+/// As an index, a range that has been iterated to its end lies just past that end.
+#[inline]
+fn inclusive_bounds(range: &RangeInclusive<usize>) -> Bounds {
+    match bounds(range) {
+        (_, Bound::Excluded(end)) => (Bound::Excluded(end), Bound::Included(end)),
+        unspent => unspent,
+    }
 }
 
 /// The rows that `range` names, which lie within `rows`. It panics as slicing does.

@@ -93,8 +93,9 @@ impl<V: AnyView, F: FnMut(Ref<'_, V::Row>) -> bool> Iterator for SplitN<V, F> {
 impl<V: AnyView, F: FnMut(Ref<'_, V::Row>) -> bool> FusedIterator for SplitN<V, F> {}
 
 /// Declares an iterator over runs that are never empty. `$ends` says whether one ends after row `$i`.
+/// Going forward, the last `$untested` rows are not asked about, as in the standard iterator.
 macro_rules! runs {
-    ($(#[$doc:meta])* $name:ident, [$($bound:tt)*], |$test:ident, $rows:ident, $i:ident| $ends:expr) => {
+    ($(#[$doc:meta])* $name:ident, [$($bound:tt)*], $untested:literal, |$test:ident, $rows:ident, $i:ident| $ends:expr) => {
         $(#[$doc])*
         #[derive(Clone)]
         #[must_use = "iterators are lazy"]
@@ -121,7 +122,7 @@ macro_rules! runs {
             #[inline]
             fn next(&mut self) -> Option<V> {
                 let last = self.rest.len().checked_sub(1)?;
-                let end = (0..last).find(|&i| self.ends_after(i)).unwrap_or(last);
+                let end = (0..self.rest.len() - $untested).find(|&i| self.ends_after(i)).unwrap_or(last);
                 Some(take_front(&mut self.rest, end + 1))
             }
 
@@ -146,12 +147,12 @@ macro_rules! runs {
 runs! {
     /// Pieces that end with their separators. See
     /// [`SoaSlice::split_inclusive`](super::SoaSlice::split_inclusive).
-    SplitInclusive, [FnMut(Ref<'_, V::Row>) -> bool], |is_separator, rows, i| is_separator(rows.at(i))
+    SplitInclusive, [FnMut(Ref<'_, V::Row>) -> bool], 0, |is_separator, rows, i| is_separator(rows.at(i))
 }
 
 runs! {
     /// Runs of rows that belong together. See [`SoaSlice::chunk_by`](super::SoaSlice::chunk_by).
-    ChunkBy, [for<'r> FnMut(Ref<'r, V::Row>, Ref<'r, V::Row>) -> bool], |together, rows, i| !together(rows.at(i), rows.at(i + 1))
+    ChunkBy, [for<'r> FnMut(Ref<'r, V::Row>, Ref<'r, V::Row>) -> bool], 1, |together, rows, i| !together(rows.at(i), rows.at(i + 1))
 }
 
 debug_as!([V: Debug, F] Split<V, F>, "Split", |this| this.rest);

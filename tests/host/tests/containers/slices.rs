@@ -250,3 +250,30 @@ fn jumps_take_constant_time() {
     assert_eq!(rows.drain(..far).nth(far - 1), Some(()));
     assert_eq!(rows.into_iter().nth_back(far), Some(()));
 }
+
+#[test]
+fn split_inclusive_asks_about_the_same_rows() {
+    agree! { |v, i, j|
+        {
+            let mut asked = Vec::new();
+            let pieces = v.split_inclusive(|row| {
+                asked.push(row.to_row().id);
+                asked.len() == i
+            });
+            (pieces.count(), asked)
+        };
+    }
+}
+
+#[test]
+fn an_exhausted_range_lies_past_its_end() {
+    fn exhausted(end: usize) -> std::ops::RangeInclusive<usize> {
+        let mut range = end..=end;
+        range.next();
+        range
+    }
+    agree! { |v, i, j|
+        v.get(exhausted(i));
+        v.get_mut(exhausted(i));
+    }
+}
