@@ -65,6 +65,21 @@ impl Error {
     }
 }
 
+/// A failure to reserve is `OutOfMemory`, as that of a `Vec` is. Any other is `InvalidData`.
+#[cfg(feature = "std")]
+impl From<Error> for std::io::Error {
+    fn from(error: Error) -> Self {
+        use std::io::ErrorKind;
+        match error {
+            // This form allocates nothing.
+            Error::CapacityOverflow { .. } | Error::OutOfMemory { .. } => {
+                ErrorKind::OutOfMemory.into()
+            }
+            _ => Self::new(ErrorKind::InvalidData, error),
+        }
+    }
+}
+
 /// The value, or else [`Error::raise`].
 #[inline]
 #[track_caller]

@@ -1,7 +1,9 @@
 //! Conversions between rows and columns, and between containers.
 
+use alloc::borrow::Cow;
 use alloc::boxed::Box;
-use alloc::collections::VecDeque;
+use alloc::collections::{BinaryHeap, VecDeque};
+use alloc::rc::Rc;
 use alloc::vec::Vec;
 
 use allocator_api2::alloc::Allocator;
@@ -69,15 +71,30 @@ impl<T: Soa, A: Allocator> SoaVec<T, A> {
     }
 }
 
-impl<T: Soa, A: Allocator> From<SoaVec<T, A>> for Box<[T]> {
-    fn from(rows: SoaVec<T, A>) -> Self {
-        rows.into_boxed_slice()
+/// Declares conversions out of a `SoaVec` that pass through a `Vec`.
+macro_rules! through_vec {
+    ($($ty:ty $(: $bound:ident)?),*) => {$(
+        impl<T: Soa $(+ $bound)?, A: Allocator> From<SoaVec<T, A>> for $ty {
+            fn from(rows: SoaVec<T, A>) -> Self {
+                rows.into_vec().into()
+            }
+        }
+    )*};
+}
+
+through_vec!(Box<[T]>, Rc<[T]>, VecDeque<T>, BinaryHeap<T>: Ord);
+#[cfg(target_has_atomic = "ptr")]
+through_vec!(alloc::sync::Arc<[T]>);
+
+impl<T: CloneRow> From<&SoaSlice<T>> for Vec<T> {
+    fn from(rows: &SoaSlice<T>) -> Self {
+        rows.to_vec()
     }
 }
 
-impl<T: Soa, A: Allocator> From<SoaVec<T, A>> for VecDeque<T> {
-    fn from(rows: SoaVec<T, A>) -> Self {
-        rows.into_vec().into()
+impl<T: CloneRow> From<View<'_, T>> for Vec<T> {
+    fn from(rows: View<'_, T>) -> Self {
+        rows.to_vec()
     }
 }
 
@@ -133,6 +150,8 @@ into_soa_vec! {
         [T: Soa] Box<[T]>,
         [T: Soa, const N: usize] [T; N],
         [T: Soa, const N: usize] SoaArray<T, N>;
+    |rows| rows.into_owned().into(), for
+        [T: Soa + Clone] Cow<'_, [T]>;
     |rows| rows.to_soa_vec(), for
         [T: CloneRow] &SoaSlice<T>,
         [T: CloneRow] View<'_, T>,

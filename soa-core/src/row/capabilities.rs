@@ -116,3 +116,19 @@ macro_rules! __with_serde {
         );
     };
 }
+
+/// Passes on generated code that names `SoaVec`.
+#[cfg(feature = "alloc")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_alloc {
+    ($($items:tt)*) => { $($items)* };
+}
+
+/// Drops generated code that names `SoaVec`.
+#[cfg(not(feature = "alloc"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_alloc {
+    ($($ignored:tt)*) => {};
+}

@@ -147,22 +147,8 @@ impl<T: Soa> SoaSlice<T> {
         unsafe { self.table.shift(source, dest) }
     }
 
-    /// Exchanges all rows with those of `other`.
-    ///
-    /// # Panics
-    ///
-    /// If the lengths differ.
     #[track_caller]
-    pub fn swap_with_slice(&mut self, other: &mut Self) {
-        self.expect_same_length(other.len());
-        for ((ours, size), &theirs) in self.table.sized_columns().zip(other.table.pointers()) {
-            // SAFETY: both columns have that many bytes, and each is held exclusively.
-            unsafe { column::swap(ours, theirs, self.len() * size) }
-        }
-    }
-
-    #[track_caller]
-    fn expect_same_length(&self, source: usize) {
+    pub(super) fn expect_same_length(&self, source: usize) {
         let len = self.len();
         assert!(
             source == len,

@@ -13,6 +13,7 @@ mod search;
 pub(crate) mod sort;
 pub(crate) mod source;
 mod split;
+mod swap;
 pub(crate) mod table;
 pub(crate) mod traits;
 mod view;
@@ -30,6 +31,7 @@ pub use iter::{Cloned, Iter, IterMut};
 pub use parts::OneSidedRange;
 pub use source::{CloneSource, RowSource};
 pub use split::{ChunkBy, Split, SplitInclusive, SplitN};
+pub use swap::SwapRows;
 pub use view::View;
 pub use view_mut::ViewMut;
 

@@ -3,9 +3,8 @@
 //! Each capability is a trait of soa-core on the row, such as `DebugRow`, which containers use. The
 //! proxies get the standard trait itself, which calls it.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
-use syn::Lifetime;
 
 use super::bounds::Scope;
 use crate::ast::{Field, Row, member_name};
@@ -144,26 +143,47 @@ impl Writer<'_> {
         }
     }
 
+    /// `Extend` from shared proxies. In soa-core it would overlap with `Extend<T>`.
+    fn extend(&self, scope: &Scope, proxy: &TokenStream) -> TokenStream {
+        let (krate, ty) = (&self.row.krate, &self.row.ty);
+        let (allocator, rows) = (self.row.fresh("__A"), self.row.fresh("__I"));
+        let head = scope
+            .and(quote!(#allocator: #krate::allocator_api2::alloc::Allocator))
+            .implement(quote!(::core::iter::Extend<#proxy> for #krate::SoaVec<#ty, #allocator>));
+        quote! {
+            #krate::__with_alloc! {
+                #[automatically_derived]
+                #head {
+                    fn extend<#rows: ::core::iter::IntoIterator<Item = #proxy>>(&mut self, __rows: #rows) {
+                        #krate::SoaVec::extend_from_proxies(self, __rows);
+                    }
+                }
+            }
+        }
+    }
+
     fn proxy_impls(&self, scope: &Scope, capability: Capability) -> TokenStream {
         let Self { row, ours, standard } = self;
         let (krate, ty) = (&row.krate, &row.ty);
         let (row_trait, ordering) = (quote!(<#ty as #ours>), quote!(::core::cmp::Ordering));
-        let other_lifetime = Lifetime::new("'__other", Span::call_site());
-        let (own, others) = (scope.with(&row.lifetime), scope.with(&other_lifetime));
+        let own = scope.with(&row.lifetime);
+        let other = row.fresh("__Other");
+        let that = quote!(#krate::AsRow::as_row(__other));
 
         let for_form = |suffix: &str| {
-            let shared = |value: TokenStream| match suffix {
-                "Ref" => quote!(*#value),
-                _ => quote!(<#ty as #krate::Soa>::share_row(#value)),
+            let this = match suffix {
+                "Ref" => quote!(*self),
+                _ => quote!(<#ty as #krate::Soa>::share_row(self)),
             };
-            let (this, that) = (shared(quote!(self)), shared(quote!(__other)));
-            let name = row.sibling(suffix);
-            let (proxy, other) = (own.apply(&name), others.apply(&name));
-            // Proxies with flattened members are invariant, so comparisons take two lifetimes.
-            let binary =
-                || own.with(&other_lifetime).implement(quote!(#standard<#other> for #proxy));
+            let proxy = own.apply(&row.sibling(suffix));
+            // A proxy compares with the row in any form, and of any lifetime.
+            let binary = || {
+                own.and(quote!(#other: #krate::AsRow<Row = #ty>))
+                    .implement(quote!(#standard<#other> for #proxy))
+            };
             let unary = || own.implement(quote!(#standard for #proxy));
             let (head, body) = match capability {
+                Capability::Clone if suffix == "Ref" => return self.extend(&own, &proxy),
                 Capability::Clone => return TokenStream::new(),
                 Capability::Debug => (
                     unary(),

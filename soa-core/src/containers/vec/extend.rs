@@ -6,7 +6,7 @@ use core::ops::RangeBounds;
 use allocator_api2::alloc::Allocator;
 
 use super::SoaVec;
-use crate::{CloneRow, CloneSource, Soa, View};
+use crate::{CloneRow, CloneSource, Ref, Soa, View};
 
 /// The most bytes reserved on the word of an iterator's size hint, which may be wrong.
 const TRUSTED_HINT_BYTES: usize = 1 << 20;
@@ -48,6 +48,15 @@ impl<T: Soa, A: Allocator> SoaVec<T, A> {
         T: CloneRow,
     {
         self.extend_from_slice(&rows);
+    }
+
+    /// What the derived `Extend` of shared proxies calls.
+    #[doc(hidden)]
+    pub fn extend_from_proxies<'a>(&mut self, rows: impl IntoIterator<Item = Ref<'a, T>>)
+    where
+        T: CloneRow + 'a,
+    {
+        self.extend(rows.into_iter().map(T::clone_row));
     }
 
     /// Appends a clone of each of its own rows in `range`.

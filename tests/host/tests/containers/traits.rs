@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::collections::{HashSet, VecDeque};
+use std::collections::{BinaryHeap, HashSet, VecDeque};
 use std::hash::{BuildHasher, RandomState};
+use std::io;
 use std::panic::UnwindSafe;
 use std::rc::Rc;
-use std::sync::MutexGuard;
+use std::sync::{Arc, MutexGuard};
 
 use soa_core::slice::{Chunks, Windows};
 use soa_core::{
@@ -113,3 +114,58 @@ threads!(Cell<u8>: owners [Send; Sync], shared [; Send Sync]);
 threads!(MutexGuard<'static, u8>: owners [Sync; Send], shared [Send Sync;]);
 assert_impl_all!(SoaVec<Plain>: Unpin, UnwindSafe);
 assert_not_impl_any!(SoaVec<Plain, &'static bumpalo::Bump>: Send, Sync);
+
+#[test]
+fn lists_convert_to_shared_slices_and_heaps() {
+    let (model, ours) = twins(5);
+    assert_eq!(*Rc::<[Plain]>::from(ours.clone()), model);
+    assert_eq!(*Arc::<[Plain]>::from(ours.clone()), model);
+    assert_eq!(BinaryHeap::from(ours.clone()).peek(), model.iter().max());
+    assert_eq!(Vec::from(ours.as_slice()), model);
+    assert_eq!(Vec::from(ours.slice(1..)), model[1..]);
+    assert_eq!(SoaVec::from(Cow::from(&model)), ours);
+}
+
+#[test]
+fn a_list_extends_from_proxies() {
+    let (model, ours) = twins(3);
+    let mut longer = SoaVec::<Plain>::new();
+    longer.extend(&ours);
+    longer.extend(ours.iter().skip(1));
+    assert_eq!(longer, [&model[..], &model[1..]].concat());
+}
+
+#[test]
+fn a_proxy_compares_with_a_row_in_any_form() {
+    let ((model, shared), (_, mut mutable)) = (twins(3), twins(3));
+    for (i, j) in [(0, 0), (0, 1), (2, 1)] {
+        let expected = (model[i] == model[j], model[i] < model[j]);
+        assert_eq!((shared.at(i) == model[j], shared.at(i) < model[j]), expected);
+        assert_eq!((mutable.at_mut(i) == shared.at(j), mutable.at_mut(i) < shared.at(j)), expected);
+        assert_eq!(shared.at(i) == mutable.at_mut(j), expected.0);
+    }
+}
+
+#[test]
+fn rows_swap_with_structs() {
+    let (mut model, mut ours) = twins(2);
+    let mut others = [plain(7), plain(8)];
+    ours.swap_with_slice(&mut others);
+    assert_eq!((&ours.to_vec()[..], &others[..]), (&[plain(7), plain(8)][..], &model[..]));
+    ours.swap_with_slice(&mut model);
+    assert_eq!((ours.to_vec(), model), (others.to_vec(), vec![plain(7), plain(8)]));
+    let uneven = std::panic::catch_unwind(move || ours.swap_with_slice(&mut others[..1]));
+    assert!(uneven.is_err());
+}
+
+#[test]
+fn errors_convert_to_those_of_io() {
+    let overflow = SoaVec::<Plain>::new().try_reserve(usize::MAX).unwrap_err();
+    assert_eq!(io::Error::from(overflow).kind(), io::ErrorKind::OutOfMemory);
+    let short = Collection::<Plain>::from_bytes(&[], 1).unwrap_err();
+    let converted = io::Error::from(short);
+    assert_eq!(
+        (converted.kind(), converted.to_string()),
+        (io::ErrorKind::InvalidData, short.to_string())
+    );
+}
