@@ -1,7 +1,10 @@
 //! The `#[soa(..)]` attributes of a struct and of its fields.
 
+use std::cmp::Reverse;
+
 use proc_macro2::Span;
 use syn::meta::ParseNestedMeta;
+use syn::spanned::Spanned;
 use syn::{Attribute, LitInt, Member, Path, Result, Type, parse_quote};
 
 use crate::errors::Errors;
@@ -10,7 +13,7 @@ use crate::errors::Errors;
 const MAX_ALIGN: usize = 1 << 29;
 
 /// A trait that `#[soa(derive(..))]` implements field by field.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Capability {
     Clone,
     Debug,
@@ -19,6 +22,17 @@ pub enum Capability {
     PartialOrd,
     Ord,
     Hash,
+}
+
+impl Capability {
+    /// All that its trait builds on.
+    fn needs(self) -> &'static [Self] {
+        match self {
+            Self::Eq | Self::PartialOrd => &[Self::PartialEq],
+            Self::Ord => &[Self::PartialEq, Self::Eq, Self::PartialOrd],
+            _ => &[],
+        }
+    }
 }
 
 /// An entry of `#[soa(derive(..))]`.
@@ -63,6 +77,8 @@ pub struct RowAttrs {
     pub align: Option<(usize, Span)>,
     pub scalars_of: Option<Type>,
     pub derives: Vec<Derive>,
+    /// The standard traits among them, and where each is named.
+    named: Vec<(Capability, Span)>,
     pub krate: Option<Path>,
 }
 
@@ -72,6 +88,7 @@ impl RowAttrs {
         for attr in ours(attrs) {
             errors.keep(attr.parse_nested_meta(|meta| parsed.parse_one(&meta)));
         }
+        parsed.add_missing_supertraits(errors);
         if parsed.pod {
             parsed.add(Derive::Standard(Capability::Clone));
         }
@@ -98,12 +115,41 @@ impl RowAttrs {
         } else if meta.path.is_ident("crate") {
             set_once(&mut self.krate, meta.value()?.parse()?, meta)
         } else if meta.path.is_ident("derive") {
-            meta.parse_nested_meta(|meta| Derive::parse(&meta).map(|found| self.add(found)))
+            meta.parse_nested_meta(|meta| {
+                let found = Derive::parse(&meta)?;
+                if let Derive::Standard(capability) = found {
+                    self.named.push((capability, meta.path.span()));
+                }
+                self.add(found);
+                Ok(())
+            })
         } else {
             Err(meta.error(
                 "unknown attribute; a struct takes `pod`, `align = N`, `derive(..)`, \
                  `scalars_of = Row` and `crate = path`",
             ))
+        }
+    }
+
+    /// Reports the traits that a derive builds on and lacks, and adds them to stop further errors.
+    fn add_missing_supertraits(&mut self, errors: &mut Errors) {
+        let mut named = std::mem::take(&mut self.named);
+        named.sort_by_key(|(capability, _)| Reverse(capability.needs().len()));
+        for (capability, span) in named {
+            let mut missing = Vec::new();
+            for &needed in capability.needs() {
+                if !self.derives.contains(&Derive::Standard(needed)) {
+                    self.add(Derive::Standard(needed));
+                    missing.push(format!("{needed:?}"));
+                }
+            }
+            if !missing.is_empty() {
+                let message = format!(
+                    "`{capability:?}` also needs `{}` in `#[soa(derive(..))]`",
+                    missing.join(", ")
+                );
+                errors.keep(Err(syn::Error::new(span, message)));
+            }
         }
     }
 

@@ -20,15 +20,22 @@ fn collect_rows<T>(len: usize, row: impl FnMut(usize) -> T) -> Vec<T> {
     rows
 }
 
-impl<T: CloneRow> SoaSlice<T> {
+// The bounds are on the methods, since only there does the error name the missing attribute.
+impl<T: Soa> SoaSlice<T> {
     /// A copy of the rows as an array of structs.
-    pub fn to_vec(&self) -> Vec<T> {
+    pub fn to_vec(&self) -> Vec<T>
+    where
+        T: CloneRow,
+    {
         let rows = self.view();
         collect_rows(rows.len(), move |i| T::clone_row(rows.at(i)))
     }
 
     /// A copy of the rows, still as columns.
-    pub fn to_soa_vec(&self) -> SoaVec<T> {
+    pub fn to_soa_vec(&self) -> SoaVec<T>
+    where
+        T: CloneRow,
+    {
         self.repeat(1)
     }
 
@@ -38,7 +45,10 @@ impl<T: CloneRow> SoaSlice<T> {
     ///
     /// If that is more than `isize::MAX` bytes.
     #[track_caller]
-    pub fn repeat(&self, n: usize) -> SoaVec<T> {
+    pub fn repeat(&self, n: usize) -> SoaVec<T>
+    where
+        T: CloneRow,
+    {
         let len = self.len().checked_mul(n).expect("capacity overflow");
         let mut new = SoaVec::with_capacity(len);
         if len > 0 {

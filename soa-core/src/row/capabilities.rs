@@ -17,9 +17,12 @@ macro_rules! capability {
     };
 }
 
+// For `clone` and the operators, rustc ignores the note but quotes the trait's first line. So a
+// comment on that line repeats the advice.
+
 capability! {
     "Clone", "stored rows of `{Self}` cannot be cloned", "add `#[soa(derive(Clone))]` or `#[soa(pod)]` to the struct",
-    pub trait CloneRow: Soa {
+    pub trait CloneRow: Soa { // Add `#[soa(derive(Clone))]` to the struct.
         /// An owned copy of the row.
         fn clone_row(row: Ref<'_, Self>) -> Self;
     }
@@ -35,7 +38,7 @@ capability! {
 
 capability! {
     "PartialEq", "stored rows of `{Self}` cannot be compared", "add `#[soa(derive(PartialEq))]` to the struct",
-    pub trait PartialEqRow: Soa {
+    pub trait PartialEqRow: Soa { // Add `#[soa(derive(PartialEq))]` to the struct.
         /// Whether all fields are equal.
         fn eq_rows(a: Ref<'_, Self>, b: Ref<'_, Self>) -> bool;
     }
@@ -52,7 +55,7 @@ capability! {
 
 capability! {
     "PartialOrd", "stored rows of `{Self}` cannot be ordered", "add `#[soa(derive(PartialOrd))]` to the struct",
-    pub trait PartialOrdRow: PartialEqRow {
+    pub trait PartialOrdRow: PartialEqRow { // Add `#[soa(derive(PartialOrd))]` to the struct.
         /// Compares the fields in declaration order.
         fn partial_cmp_rows(a: Ref<'_, Self>, b: Ref<'_, Self>) -> Option<Ordering>;
     }

@@ -1,0 +1,9 @@
+use soa_core::Soa;
+
+#[derive(Soa)]
+#[soa(derive(Ord))]
+struct Row {
+    id: u32,
+}
+
+fn main() {}
