@@ -131,3 +131,20 @@ fn a_panic_or_an_early_end_drops_each_row_once() {
         assert_eq!(Arc::strong_count(&count), 1);
     });
 }
+
+#[test]
+fn generic_code_bounds_the_proxy_or_takes_chunks() {
+    fn count<'a, T: Soa + Sync>(rows: &'a SoaVec<T>) -> usize
+    where
+        soa_core::Ref<'a, T>: Send,
+    {
+        rows.par_iter().count()
+    }
+    fn count_chunks<T: Soa + Send>(rows: &mut SoaVec<T>) -> usize {
+        rows.par_chunks_mut(8).map(|chunk| chunk.len()).sum()
+    }
+    on_four_threads(|len| {
+        let (_, mut ours) = twins(len);
+        assert_eq!((count(&ours), count_chunks(&mut ours)), (len, len));
+    });
+}

@@ -128,3 +128,13 @@ fn a_proxy_is_reborrowed_and_a_struct_is_viewed() {
     bump(proxy);
     assert_eq!(View::from_ref(&body).columns().tag, [3]);
 }
+
+#[test]
+fn as_row_gives_two_invariant_proxies_one_lifetime() {
+    fn larger_id(a: crate::PlainRef<'_>, b: crate::PlainRef<'_>) -> u32 {
+        let larger = if a.id > b.id { a.as_row() } else { b.as_row() };
+        *larger.id
+    }
+    let (_, rows) = crate::twins(3);
+    assert_eq!(larger_id(rows.at(2), rows.at(1)), 2);
+}
