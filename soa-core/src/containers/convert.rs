@@ -1,7 +1,9 @@
 //! Conversions between rows and columns, and between containers.
 
+use alloc::borrow::Cow;
 use alloc::boxed::Box;
-use alloc::collections::VecDeque;
+use alloc::collections::{BinaryHeap, VecDeque};
+use alloc::rc::Rc;
 use alloc::vec::Vec;
 
 use allocator_api2::alloc::Allocator;
@@ -18,15 +20,22 @@ fn collect_rows<T>(len: usize, row: impl FnMut(usize) -> T) -> Vec<T> {
     rows
 }
 
-impl<T: CloneRow> SoaSlice<T> {
+// The bounds are on the methods, since only there does the error name the missing attribute.
+impl<T: Soa> SoaSlice<T> {
     /// A copy of the rows as an array of structs.
-    pub fn to_vec(&self) -> Vec<T> {
+    pub fn to_vec(&self) -> Vec<T>
+    where
+        T: CloneRow,
+    {
         let rows = self.view();
         collect_rows(rows.len(), move |i| T::clone_row(rows.at(i)))
     }
 
     /// A copy of the rows, still as columns.
-    pub fn to_soa_vec(&self) -> SoaVec<T> {
+    pub fn to_soa_vec(&self) -> SoaVec<T>
+    where
+        T: CloneRow,
+    {
         self.repeat(1)
     }
 
@@ -36,7 +45,10 @@ impl<T: CloneRow> SoaSlice<T> {
     ///
     /// If that is more than `isize::MAX` bytes.
     #[track_caller]
-    pub fn repeat(&self, n: usize) -> SoaVec<T> {
+    pub fn repeat(&self, n: usize) -> SoaVec<T>
+    where
+        T: CloneRow,
+    {
         let len = self.len().checked_mul(n).expect("capacity overflow");
         let mut new = SoaVec::with_capacity(len);
         if len > 0 {
@@ -69,15 +81,30 @@ impl<T: Soa, A: Allocator> SoaVec<T, A> {
     }
 }
 
-impl<T: Soa, A: Allocator> From<SoaVec<T, A>> for Box<[T]> {
-    fn from(rows: SoaVec<T, A>) -> Self {
-        rows.into_boxed_slice()
+/// Declares conversions out of a `SoaVec` that pass through a `Vec`.
+macro_rules! through_vec {
+    ($($ty:ty $(: $bound:ident)?),*) => {$(
+        impl<T: Soa $(+ $bound)?, A: Allocator> From<SoaVec<T, A>> for $ty {
+            fn from(rows: SoaVec<T, A>) -> Self {
+                rows.into_vec().into()
+            }
+        }
+    )*};
+}
+
+through_vec!(Box<[T]>, Rc<[T]>, VecDeque<T>, BinaryHeap<T>: Ord);
+#[cfg(target_has_atomic = "ptr")]
+through_vec!(alloc::sync::Arc<[T]>);
+
+impl<T: CloneRow> From<&SoaSlice<T>> for Vec<T> {
+    fn from(rows: &SoaSlice<T>) -> Self {
+        rows.to_vec()
     }
 }
 
-impl<T: Soa, A: Allocator> From<SoaVec<T, A>> for VecDeque<T> {
-    fn from(rows: SoaVec<T, A>) -> Self {
-        rows.into_vec().into()
+impl<T: CloneRow> From<View<'_, T>> for Vec<T> {
+    fn from(rows: View<'_, T>) -> Self {
+        rows.to_vec()
     }
 }
 
@@ -133,6 +160,8 @@ into_soa_vec! {
         [T: Soa] Box<[T]>,
         [T: Soa, const N: usize] [T; N],
         [T: Soa, const N: usize] SoaArray<T, N>;
+    |rows| rows.into_owned().into(), for
+        [T: Soa + Clone] Cow<'_, [T]>;
     |rows| rows.to_soa_vec(), for
         [T: CloneRow] &SoaSlice<T>,
         [T: CloneRow] View<'_, T>,

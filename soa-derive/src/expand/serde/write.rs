@@ -111,7 +111,7 @@ pub fn serialize(row: &Row, scope: &Scope) -> TokenStream {
 
 impl<'a> Plan<'a> {
     fn new(row: &Row, index: usize, field: &'a Field<'a>) -> Self {
-        let attrs = Attrs::parse(&field.input.attrs);
+        let attrs = Attrs::of_field(row, field);
         let used = |code: Option<TokenStream>| {
             code.filter(|_| !attrs.has(&SKIPS)).map(|code| replace_self(code, &row.ty))
         };
@@ -142,7 +142,8 @@ impl<'a> Plan<'a> {
         match (&self.with, attrs.flatten) {
             (None, true) => scope.require(quote!(#ty: #krate::serde::SerializeRow)),
             (None, false) if infer && given.is_none() => {
-                scope.require(quote!(#ty: #krate::__private::serde::library::Serialize));
+                let bound = quote!(#krate::__private::serde::library::Serialize);
+                scope.require_of_value(row, self.field, &bound);
             }
             _ => {}
         }
