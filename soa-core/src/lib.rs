@@ -132,6 +132,7 @@ pub mod __private {
     pub mod kernel {
         pub use crate::kernel::*;
     }
+    pub use crate::layout::check_structs;
     pub use crate::proxy::copy_pod;
     pub use crate::row::capabilities::{Show, is_eq, is_eq_row, show_struct};
     pub use crate::row::cursor::{Cursor, Pointer, Unpacker};

@@ -2,12 +2,9 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::ptr::NonNull;
 
 use soa_core::__private::kernel::KernelType;
-use soa_core::layout::Plan;
-use soa_core::shape::columns;
-use soa_core::{AlignedBytes, Collection, PodRow};
+use soa_core::PodRow;
 
 use crate::backend::Memory;
 use crate::borrows::{OnDevice, RawSlice, pointer};
@@ -68,20 +65,15 @@ impl<T: PodRow> DeviceArray<T> {
     /// As for [`DeviceCollection::download`](crate::DeviceCollection::download).
     pub fn download(&self) -> Result<Vec<T>> {
         self.device.wait()?;
-        let mut structs = AlignedBytes::zeroed(self.len * size_of::<T>(), 1)?;
-        self.memory.read(&mut structs)?;
-        // As columns, the values can be checked before any is used.
-        let plan = Plan::<T>::new(self.len)?;
-        let mut bytes = AlignedBytes::zeroed(plan.bytes(), T::ALIGN)?;
-        plan.for_each(|slot| {
-            let column = columns::<T>()[slot.index];
-            for (i, value) in bytes[slot.values()].chunks_exact_mut(column.size.max(1)).enumerate()
-            {
-                value
-                    .copy_from_slice(&structs[i * size_of::<T>() + column.offset..][..column.size]);
-            }
-        });
-        Ok(Collection::<T>::from_aligned_bytes(bytes, self.len)?.to_vec())
+        let mut values = Box::<[T]>::new_zeroed_slice(self.len);
+        // SAFETY: these are the bytes of `values`, and they are zero, so initialised.
+        let bytes = unsafe {
+            std::slice::from_raw_parts_mut(values.as_mut_ptr().cast(), size_of_val(&*values))
+        };
+        self.memory.read(bytes)?;
+        soa_core::__private::check_structs::<T>(bytes)?;
+        // SAFETY: each leaf is valid, which makes a `pod` row valid.
+        Ok(unsafe { values.assume_init() }.into())
     }
 
     /// The number of values.
@@ -105,8 +97,10 @@ impl<T: PodRow> DeviceArray<T> {
     }
 
     fn borrow<const MUT: bool>(&self) -> OnDevice<'_, RawSlice<T>, MUT> {
-        let values = NonNull::slice_from_raw_parts(pointer(self.memory.address()).cast(), self.len);
-        OnDevice { form: RawSlice(values), device: &self.device }
+        OnDevice {
+            form: RawSlice::new(pointer(self.memory.address()), self.len),
+            device: &self.device,
+        }
     }
 }
 

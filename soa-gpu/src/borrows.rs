@@ -1,5 +1,6 @@
 //! Borrows of device memory, which a row kernel's `run` takes.
 
+use std::marker::PhantomData;
 use std::num::NonZeroUsize;
 use std::ops::RangeBounds;
 use std::ptr::NonNull;
@@ -39,8 +40,8 @@ impl<F: Copy> Clone for OnDevice<'_, F, false> {
 
 impl<F: Copy> Copy for OnDevice<'_, F, false> {}
 
-/// Consecutive values, with no borrow.
-pub struct RawSlice<T>(pub(crate) NonNull<[T]>);
+/// Consecutive values, with no borrow. It is invariant, since they may be written.
+pub struct RawSlice<T>(pub(crate) NonNull<[T]>, PhantomData<fn(T) -> T>);
 
 // SAFETY: it is only an address; `run` asks for `T: Send + Sync` before anything follows it.
 unsafe impl<T> Send for RawSlice<T> {}
@@ -48,6 +49,15 @@ unsafe impl<T> Send for RawSlice<T> {}
 unsafe impl<T> Sync for RawSlice<T> {}
 
 impl<T> RawSlice<T> {
+    #[inline]
+    pub(crate) fn of(values: impl Into<NonNull<[T]>>) -> Self {
+        Self(values.into(), PhantomData)
+    }
+
+    pub(crate) fn new(start: NonNull<u8>, len: usize) -> Self {
+        Self::of(NonNull::slice_from_raw_parts(start.cast(), len))
+    }
+
     pub(crate) fn address(&self) -> u64 {
         self.0.addr().get() as u64
     }
@@ -104,10 +114,7 @@ impl<T> Span for RawSlice<T> {
     }
 
     fn part(self, start: usize, len: usize) -> Self {
-        Self(NonNull::slice_from_raw_parts(
-            advanced(self.0.cast(), start * size_of::<T>()).cast(),
-            len,
-        ))
+        Self::new(advanced(self.0.cast(), start * size_of::<T>()), len)
     }
 }
 

@@ -77,10 +77,7 @@ impl<'a, T: PodRow + 'a, const MUT: bool> DeviceColumns<'a, T, MUT> {
     ) -> Result<OnDevice<'a, RawSlice<F>, M>> {
         let name = NonNull::from(pick(names::<T>())).cast();
         let start = self.lend(&[(name, Ty::new(F::TYPE))], M)?[0];
-        Ok(OnDevice {
-            form: RawSlice(NonNull::slice_from_raw_parts(start.cast(), self.rows.len())),
-            device: self.rows.device,
-        })
+        Ok(OnDevice { form: RawSlice::new(start, self.rows.len()), device: self.rows.device })
     }
 
     fn lend_rows<U: PodRow + 'a, C: ColumnsOf<'a, U>, const M: bool>(

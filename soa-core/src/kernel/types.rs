@@ -43,9 +43,8 @@ pub unsafe trait KernelType: Sized {
         if let Type::Value(shape) = Self::TYPE {
             let value = core::ptr::from_ref(self).cast::<u8>();
             // SAFETY: each leaf lies within the value, and has no padding.
-            for_each_leaf(shape, 0, &mut |at, size| {
-                out(unsafe { core::slice::from_raw_parts(value.add(at), size) })
-            });
+            let bytes = |at, size| unsafe { core::slice::from_raw_parts(value.add(at), size) };
+            for_each_leaf(shape, 0, &mut |at, size| out(bytes(at, size)));
         }
     }
 }

@@ -6,4 +6,6 @@ mod plan;
 
 #[cfg(feature = "alloc")]
 pub use description::{Layout, Member};
+#[doc(hidden)]
+pub use plan::check_structs;
 pub use plan::{MemberKind, Plan, Slot};

@@ -186,3 +186,22 @@ impl<T: PodRow, S: ScalarsOf<T>> Plan<T, S> {
         (ColumnName::new(shape, slot.index), table[slot.index])
     }
 }
+
+/// Checks each `bool` and enum in the bytes of an array of structs.
+#[doc(hidden)]
+pub fn check_structs<T: PodRow>(bytes: &[u8]) -> Result<(), Error> {
+    for (index, column) in columns::<T>().iter().enumerate() {
+        let Kind::Leaf(Some(ty)) = column.shape.kind() else { continue };
+        if ty.takes_any_bytes() || column.size == 0 {
+            continue;
+        }
+        for (row, bytes) in bytes.chunks_exact(size_of::<T>()).enumerate() {
+            if let Some((_, value)) = ty.find_invalid(&bytes[column.offset..][..column.size]) {
+                let (column, type_name) =
+                    (ColumnName::new(T::SHAPE, index), column.shape.type_name());
+                return Err(Error::InvalidValue { column, row, value, type_name });
+            }
+        }
+    }
+    Ok(())
+}

@@ -100,6 +100,14 @@ impl LeafType {
         }
     }
 
+    pub(crate) fn takes_any_bytes(&self) -> bool {
+        match self {
+            Self::Array { element, .. } => element.takes_any_bytes(),
+            Self::Bool | Self::Enum { .. } => false,
+            Self::Number(_) | Self::Pointer(_) | Self::Opaque { .. } => true,
+        }
+    }
+
     /// The byte offset and value of the first invalid `bool` or enum in a column of this type.
     pub(crate) fn find_invalid(&self, bytes: &[u8]) -> Option<(usize, i128)> {
         match *self {

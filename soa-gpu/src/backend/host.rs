@@ -39,10 +39,8 @@ impl Runtime for Host {
 
     unsafe fn load(&self, binary: &Binary, _has_fault_record: bool) -> Result<Box<dyn Function>> {
         // SAFETY: the image came from `compile`, and the caller answers for its constructors.
-        Ok(Box::new(HostFunction {
-            module: unsafe { Module::load(&binary.image) }?,
-            order: self.order,
-        }))
+        let module = unsafe { Module::load(&binary.image) }?;
+        Ok(Box::new(HostFunction { module, order: self.order }))
     }
 
     unsafe fn copy(&self, to: u64, from: u64, bytes: usize) -> Result<()> {

@@ -88,7 +88,7 @@ references! {
     [T: PodRow, S: ScalarsOf<T>] Collection<T, S> => RawView<T>, |rows| columns(rows), columns(rows);
     [T: PodRow, const N: usize] SoaArray<T, N> => RawView<T>, |rows| columns(&rows.view()), columns(&rows.view_mut());
     [T: PodRow] ViewMut<'_, T> => RawView<T>, |rows| columns(rows), columns(rows);
-    [T] [T] => RawSlice<T>, |rows| (RawSlice(rows.into()), None), (RawSlice(rows.into()), None);
+    [T] [T] => RawSlice<T>, |rows| (RawSlice::of(rows), None), (RawSlice::of(rows), None);
     [T, const N: usize] [T; N] => RawSlice<T>, |rows| rows[..].locate(), (&mut rows[..]).locate();
     [T] Vec<T> => RawSlice<T>, |rows| rows[..].locate(), (&mut rows[..]).locate();
     [T: PodRow, S: ScalarsOf<T>] DeviceCollection<T, S> => RawView<T>, |rows| rows.view().locate(), rows.view_mut().locate();

@@ -74,3 +74,5 @@ __global__ void scale(soa::ViewMut<Hit> hits, Factor factor) {
 __global__ void store(soa::ViewMut<Hit> hits, soa::u8 row, Hit hit) { hits[row] = hit; }
 
 __global__ void poke(soa::ViewMut<Hit> hits, int c, int r) { hits[threadIdx.x].cov[c][r] = 1; }
+
+__global__ void spoil_byte(unsigned char* byte) { *byte = 2; }

@@ -1,6 +1,7 @@
 //! Row kernels with every kind of parameter.
 
 #![forbid(unsafe_code)]
+#![allow(clippy::eq_op, clippy::while_immutable_condition)] // Some fail or hang on purpose.
 
 use soa_core::{AsRow, AsRowMut, DevicePtr, Soa, View};
 use soa_gpu::{Binary, Result, kernel};

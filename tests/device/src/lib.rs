@@ -24,6 +24,7 @@ pub fn all_kernels() -> Vec<(Source, &'static str)> {
                 "sum_ids",
                 "out_of_range",
                 "spoil",
+                "spoil_byte",
                 "store",
                 "poke",
                 "update",

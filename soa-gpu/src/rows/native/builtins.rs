@@ -1,5 +1,8 @@
 //! The twins of the standard methods that a kernel can call. runtime.cuh has the device side of each.
 
+// Each twin takes `self` as the standard method does.
+#![allow(clippy::wrong_self_convention)]
+
 use std::num::Wrapping;
 
 use soa_core::{AsRow, AsRowMut, CloneRow, Columns, DevicePtr, Mut, Ref, Soa, View};

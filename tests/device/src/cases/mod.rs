@@ -6,6 +6,7 @@
 use soa_gpu::{Binary, DeviceArray, Result};
 
 pub type Bits = [u64; 2];
+type Array = DeviceArray<Bits>;
 
 /// What the inputs are, and how the outputs are compared.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,7 +23,7 @@ pub struct Case {
     pub operations: usize,
     pub values: Values,
     pub plain: fn(usize, &mut Bits, &Bits, &Bits),
-    pub run: fn(&mut DeviceArray<Bits>, &DeviceArray<Bits>, &DeviceArray<Bits>) -> Result<()>,
+    pub run: fn(&mut Array, &Array, &Array) -> Result<()>,
     pub compile: fn(&str) -> Result<Binary>,
 }
 

@@ -1,6 +1,6 @@
 //! Every operator, cast and method, on every type of number.
 
-#![allow(clippy::unnecessary_cast, clippy::manual_abs_diff)]
+#![allow(clippy::all)] // The odd expressions are the point.
 
 use soa_gpu::kernel;
 

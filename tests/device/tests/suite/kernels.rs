@@ -179,6 +179,12 @@ fn an_invalid_bool_is_caught_on_download(device: &Device) {
         .unwrap();
     assert_fails(there.download(), "column `good` holds 2 in row 1");
     assert!(there.host_parts_mut().is_err());
+
+    let structs = soa_gpu::DeviceArray::upload(device, &event(3).to_vec()).unwrap();
+    let good = structs.as_slice().base().add(2).cast::<u8>().add(std::mem::offset_of!(Hit, good));
+    unsafe { device.compile(&hits(), "spoil_byte").unwrap().launch(Grid::new(1, 1), (good,)) }
+        .unwrap();
+    assert_fails(structs.download(), "column `good` holds 2 in row 2");
 }
 
 fn barriers_and_shared_memory_work(device: &Device) {
