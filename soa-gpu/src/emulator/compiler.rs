@@ -51,13 +51,15 @@ pub fn build(unit: &[u8], kernel: &str) -> Result<Vec<u8>> {
     fs::write(&source, [prelude, entry, unit, b"SOA_EXPORTS(SOA_KERNEL)\n"].concat())
         .map_err(|error| Error::call("writing the source", error))?;
 
-    // Otherwise a function that is never defined ends the process when it is called.
-    let all_defined = cfg!(target_os = "linux").then_some("-Wl,-z,defs");
+    // Without these, calling a function that has no body ends the process, and a large frame can
+    // jump over its stack's guard page. The other systems do both by default.
+    let strict: &[&str] =
+        if cfg!(target_os = "linux") { &["-Wl,-z,defs", "-fstack-clash-protection"] } else { &[] };
     let extra = env::var("SOA_CXXFLAGS").unwrap_or_default();
     let output = run(|command| {
         command
             .args(FLAGS)
-            .args(all_defined)
+            .args(strict)
             .args(extra.split_whitespace())
             .arg(&source)
             .arg("-o")

@@ -31,6 +31,7 @@ use crate::{Device, DeviceArray, DeviceCollection, Result};
 /// with it, or else on the host.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed for this parameter of the kernel",
+    note = "a row writes only its own element, so a kernel takes `&mut T`, not `&mut [T]`",
     note = "a mutable parameter needs `&mut` or a mutable view; the reference of `KernelArgument` lists what each parameter takes"
 )]
 pub unsafe trait KernelArgument<'a, K: Parameter<'a>> {

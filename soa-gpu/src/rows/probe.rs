@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 
 use soa_core::__private::kernel::{Comparable, KernelType, Type};
 use soa_core::Leaf;
-use soa_core::shape::{Kind, LeafType};
+use soa_core::shape::LeafType;
 
 use super::native::{Builtin, Called, Describe, Outcome};
 use super::tree::{Callee, Expr};
@@ -48,12 +48,10 @@ impl<T> Slot<T> {
         Self(PhantomData)
     }
 
+    #[inline(always)]
     pub fn tie(self, value: T) -> T {
         value
     }
-
-    #[inline(always)]
-    pub fn note(self, _: &T) {}
 
     pub fn get(self) -> T {
         never()
@@ -64,14 +62,6 @@ impl<T> Slot<T> {
         T: KernelType,
     {
         T::TYPE
-    }
-
-    #[inline(always)]
-    pub fn is_number(self) -> bool
-    where
-        T: KernelType,
-    {
-        const { matches!(T::TYPE, Type::Value(shape) if matches!(shape.kind(), Kind::Leaf(_))) }
     }
 
     pub fn constant(self, value: T) -> Expr
@@ -187,8 +177,8 @@ pub struct Unmarked {}
 
 #[diagnostic::on_unimplemented(
     message = "a kernel calls a function that is not marked",
-    label = "add `#[kernel]` to this function",
-    note = "for a function of another crate, write what it does in a marked one"
+    label = "not marked with `#[kernel]`",
+    note = "mark it if it is yours; if not, write out what it does, as in `a.max(b)` or `(a, b) = (b, a)`"
 )]
 pub trait IsMarked {}
 

@@ -25,14 +25,6 @@ pub struct Callee {
     pub(super) marked: Option<Marked>,
 }
 
-impl Callee {
-    /// `update`, unless its operator is the user's, whose operands Rust evaluates in the other order.
-    pub fn if_builtin(self, update: Expr) -> Expr {
-        let reason = "it updates the result of a call with an operator such as `+=`; bind that result with `let` first";
-        if self.marked.is_none() { update } else { Expr::Refused(reason.into()) }
-    }
-}
-
 /// A number that is unique in its function, and the user's name.
 #[derive(Clone, Copy)]
 pub struct Variable(pub usize, pub &'static str);
@@ -56,8 +48,8 @@ pub enum Expr {
     /// The place, and whether it is borrowed mutably.
     Borrow(Box<Expr>, bool),
     Assign(Box<Target>, Box<Expr>),
-    /// `place += value`, with the name of the plain operator.
-    Update(Callee, &'static str, Box<Expr>, Box<Expr>),
+    /// `place += value`, with the name of the plain operator, and whether the place is evaluated first.
+    Update(Callee, &'static str, bool, Box<Expr>, Box<Expr>),
     Compare(&'static str, Box<Expr>, Box<Expr>),
     /// `||` if the flag is true, and else `&&`.
     ShortCircuit(bool, Box<Expr>, Box<Expr>),

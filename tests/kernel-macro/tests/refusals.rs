@@ -101,3 +101,12 @@ fn a_deref_of_the_users() {
     }
     assert_refused(root::run(&mut [0.0], Metres(4.0)), root::source(), "through an `impl Deref`");
 }
+
+#[test]
+fn locals_that_would_overflow_a_stack() {
+    #[kernel]
+    fn huge(i: usize, out: &mut u8) {
+        *out = [0u8; 1 << 26][i];
+    }
+    assert_refused(huge::run(&mut [0]), huge::source(), "more than 256 KiB");
+}

@@ -48,11 +48,8 @@ impl Rewriter<'_> {
         if is_capitalised(&last.ident) {
             let (value, slot) = self.tie(path, quote!(#path(#(#arguments),*)));
             // Only a constructor can stand in a pattern.
-            let rust = if self.probe {
-                quote!(match #value { __built @ #path(..) => __built, _ => #k::any() })
-            } else {
-                value
-            };
+            let check = quote!(let #path(..) = #slot.get() else { #k::never() };);
+            let rust = if self.probe { quote!({ #check #value }) } else { value };
             let ty = Self::type_in(&slot);
             return Ok(Out::new(rust, quote!(#k::Expr::Build(#ty, #trees))));
         }

@@ -79,7 +79,7 @@ impl Rewriter<'_> {
         Ok(Out::new(rust, quote_spanned!(span=> #slot.#describe(#symbol, #operands))))
     }
 
-    /// `place += value`. Rust evaluates the value first if both are numbers, and else the place.
+    /// `place += value`. Which side Rust evaluates first depends on their types.
     fn compound(&mut self, binary: &ExprBinary, name: &str, left: Out, right: Out) -> Result<Out> {
         let op = binary.op;
         let (span, k, marker) =
@@ -89,24 +89,33 @@ impl Rewriter<'_> {
         let call = quote_spanned!(span=> #k::assign::<#k::op::#marker, _, _, _>(__left, __right));
         let (update, callee) = self.twin_call(&op, call);
 
-        let tree = quote!(#k::Expr::Update(#callee, #name, #k::Box::new(#place_tree), #k::Box::new(#tree)));
+        let order = self.tie(&op, quote!()).1;
+        let operands = quote!(#k::Box::new(#place_tree), #k::Box::new(#tree));
+        let tree = quote!(#k::Expr::Update(#callee, #name, #order.place_first(), #operands));
+        let mut learn = quote!(#order.tie(#k::sides(&*__left, &__right).order_of_update()););
         let (before, after, place, tree) = match again {
-            // A place behind a call can be named only once, and the order for numbers is the usual one.
-            None => (quote!(), quote!(), place, quote!(#callee.if_builtin(#tree))),
+            None if self.probe => (quote!(), quote!(), place, quote!(#order.if_value_first(#tree))),
             Some(again) if self.probe => (quote!(let _ = &#place;), quote!(), again, tree),
+            // Only the indices of a place that can be named again have effects.
             Some(again) if mentions(&again, &|word| word.to_string().starts_with("__index")) => (
-                quote!(let __type = #k::Slot::new(); if !__type.is_number() { __type.note(&#place); }),
-                quote!(if __type.is_number() { __type.note(&#place); }),
+                quote! {
+                    let #order = #k::Slot::<#k::PlaceFirst<_>>::new();
+                    if #order.place_first() { let _ = &#place; }
+                },
+                quote!(if !#order.place_first() { let _ = &#place; }),
                 again,
                 tree,
             ),
-            Some(again) => (quote!(), quote!(), again, tree),
+            _ => {
+                learn = quote!();
+                (quote!(), quote!(), place, tree)
+            }
         };
         let rust = quote!({
             #before
             let __right = #value;
             #after
-            match &mut #place { __left => if false { *__left #op __right } else { #update } }
+            match &mut #place { __left => if false { *__left #op __right } else { #learn #update } }
         });
         Ok(Out::new(rust, tree))
     }

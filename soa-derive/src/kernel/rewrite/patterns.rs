@@ -60,6 +60,18 @@ impl Rewriter<'_> {
                 (quote!(#ident), tree)
             }
             Pat::Ident(it) => self.binding(it, can_fail, variables)?,
+            Pat::Path(it)
+                if it
+                    .path
+                    .segments
+                    .iter()
+                    .rev()
+                    .take(2)
+                    .map(|part| &part.ident)
+                    .eq(["None", "Option"].iter()) =>
+            {
+                (quote!(#it), quote!({ let _: #k::Option<()> = #it; #k::Pattern::None }))
+            }
             Pat::Lit(_) | Pat::Path(_) => (quote!(#pattern), self.equal_to(pattern)?),
             Pat::Range(it) => {
                 let end = |end: &Option<Box<Expr>>| match end {

@@ -90,21 +90,28 @@ impl Rewriter<'_> {
             quote!({ #kept = #checked; #from_kept })
         };
         let borrow = if writes { quote!(&mut) } else { quote!(&) };
-        let Some(again) = again else {
-            let position = check(quote!(*__base));
-            return Ok(Out::new(
-                quote!(*match #borrow #base { __base => { #position; #borrow __base[#from_kept] } }),
-                tree,
-            ));
-        };
-        let position = check(again.clone());
-        // A range borrows its base before it is evaluated, so its check must come ahead of that.
-        let rust = if let Expr::Range(_) = bare(&index.index) {
-            quote!(*{ let _ = &#base; #position; #borrow #again[#from_kept] })
-        } else {
-            quote!(#base[#position])
-        };
-        Ok(Out { again: Some(quote!((#again[#from_kept]))), ..Out::new(rust, tree) })
+        let is_range = matches!(bare(&index.index), Expr::Range(_));
+        Ok(match again {
+            Some(again) if !is_range => {
+                let position = check(again.clone());
+                Out {
+                    again: Some(quote!((#again[#from_kept]))),
+                    ..Out::new(quote!(#base[#position]), tree)
+                }
+            }
+            // The bounds may read the base, so they come ahead of a mutable borrow of it.
+            Some(again) if writes => {
+                let position = check(again.clone());
+                Out::new(quote!(*{ let _ = &#base; #position; &mut #again[#from_kept] }), tree)
+            }
+            _ => {
+                let position = check(quote!(*__base));
+                Out::new(
+                    quote!(*match #borrow #base { __base => { #position; #borrow __base[#from_kept] } }),
+                    tree,
+                )
+            }
+        })
     }
 
     pub(super) fn assign(&mut self, assign: &ExprAssign) -> Result<Out> {

@@ -4,11 +4,13 @@
 
 mod builtins;
 mod operators;
+mod order;
 mod sequences;
 
 use std::marker::PhantomData;
 
 pub use operators::{Assign, Binary, Unary, assign};
+pub use order::{PlaceFirst, sides};
 pub use sequences::{At, Part, length, owned_sequence, sequence, step};
 
 use super::Cause;
@@ -21,6 +23,7 @@ pub mod methods {
         PointerMethods as _, RowMethods as _, RowMutMethods as _, SignedMethods as _,
         SliceMethods as _, UnsignedMethods as _, ViewMethods as _,
     };
+    pub use super::order::OtherSides as _;
 }
 
 pub type Outcome<T> = Result<T, Cause>;

@@ -3,7 +3,7 @@
 use soa_core::__private::kernel::Type;
 
 use super::control::IRREFUTABLE;
-use super::emitter::{Emitter, Flow, Value, refuse};
+use super::emitter::{Emitter, Flow, Place, Value, refuse};
 use super::expr::Access;
 use super::ty::Ty;
 use crate::rows::tree::{Callee, Expr, FUNCTION, Function, Variable};
@@ -26,20 +26,26 @@ impl Emitter {
         arguments: &[Expr],
     ) -> Flow<Value> {
         let Some((id, describe)) = callee.marked else {
-            let writes = ["swap", "set_row", "replace_row", "as_row_mut"].contains(&name);
-            let mut receiver = Self::behind(self.place(receiver, writes.into())?);
-            // The receiver is evaluated first, and an argument may change the variable.
-            if !matches!(receiver.ty, Ty::Array(..) | Ty::Struct(_)) {
-                let value = self.peek(&receiver);
-                receiver = self.hold("", &value);
-            }
+            let access = match name {
+                "swap" | "set_row" | "replace_row" | "as_row_mut" => Access::Write,
+                "get" | "as_row" => Access::Borrow,
+                _ => Access::Read,
+            };
+            // The receiver is evaluated first, and an argument may change the variable that it came from.
+            let place = Self::behind(self.place(receiver, access)?);
+            let in_place = matches!(place.ty, Ty::Array(..) | Ty::Struct(_));
+            let receiver = if in_place { self.borrow(&place) } else { self.peek(&place) };
+            let receiver = self.hold("", &receiver);
             let arguments = self.values(arguments)?;
             return self.builtin(name, receiver, &arguments, Ty::new(callee.output));
         };
         let function = describe();
         let wanted = Ty::new(function.types[0]);
-        let writes = matches!(function.types[0], Type::Reference { mutable: true, .. });
-        let mut place = self.place(receiver, writes.into())?;
+        let access = match function.types[0] {
+            Type::Reference { mutable, .. } => Access::borrow(*mutable),
+            _ => Access::Read,
+        };
+        let mut place = self.place(receiver, access)?;
         let receiver = loop {
             match &wanted {
                 _ if place.ty == wanted => break self.read(&place),
@@ -52,19 +58,23 @@ impl Emitter {
     }
 
     /// `place += value`, in the order in which Rust evaluates it.
-    pub fn update(&mut self, callee: &Callee, name: &str, place: &Expr, value: &Expr) -> Flow<()> {
+    pub fn update(
+        &mut self,
+        callee: &Callee,
+        name: &str,
+        place_first: bool,
+        place: &Expr,
+        value: &Expr,
+    ) -> Flow<()> {
+        let early = (!place_first).then(|| self.value(value)).transpose()?;
+        let reference = self.place(place, Access::Write).map(|place| self.borrow(&place))?;
+        let value = early.map_or_else(|| self.value(value), Ok)?;
+        let place = Self::dereference(&Place::local(reference.code.clone(), reference.ty.clone()))?;
         let Some((id, describe)) = callee.marked else {
-            let (value, place) = (self.value(value)?, self.place(place, Access::Write)?);
             let result = self.builtin(name, place.clone(), &[value], place.ty.clone())?;
             return self.store(&place, &result);
         };
-        let (function, place) = (describe(), self.place(place, Access::Write)?);
-        if place.ty.number().is_some() {
-            return refuse(
-                "it updates a number or an enum through an operator of its own; write `a = a + b`, or call a method",
-            );
-        }
-        let (reference, value) = (self.borrow(&place), self.value(value)?);
+        let function = describe();
         if reference.ty == Ty::new(function.types[0]) {
             return self.inline(id, &function, &[reference, value]).map(drop);
         }

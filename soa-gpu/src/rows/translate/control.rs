@@ -18,7 +18,7 @@ fn access(pattern: &Pattern) -> Access {
             _ => false,
         }
     }
-    borrows(pattern).into()
+    if borrows(pattern) { Access::Write } else { Access::Read }
 }
 
 impl Emitter {
@@ -85,8 +85,10 @@ impl Emitter {
     }
 
     pub fn match_arms(&mut self, subject: &Expr, arms: &[(Pattern, Branch)]) -> Flow<Value> {
-        let writes = arms.iter().any(|(pattern, _)| access(pattern) == Access::Write);
-        let (subject, mut join) = (self.place(subject, writes.into())?, self.join());
+        let access =
+            arms.iter().map(|(pattern, _)| access(pattern)).find(|&it| it == Access::Write);
+        let (subject, mut join) =
+            (self.place(subject, access.unwrap_or(Access::Read))?, self.join());
         for (pattern, branch) in arms {
             let next = self.name("arm");
             let result = self

@@ -16,6 +16,10 @@ use crate::rows::tree::Function;
 
 /// More than this would take a GPU compiler many minutes.
 const MOST_LINES: usize = 200_000;
+/// Half the local memory that CUDA allows a thread, and well within any CPU thread's stack.
+const MOST_LOCAL_BYTES: usize = 256 << 10;
+/// Values this small mostly live in registers.
+const SMALL_BYTES: usize = 64;
 
 /// C++ with no effects, whose value later steps do not change.
 #[derive(Clone)]
@@ -95,6 +99,7 @@ pub struct Emitter {
     pub lines: Vec<String>,
     depth: usize,
     names: usize,
+    local_bytes: usize,
     pub frame: Frame,
     /// The functions that are being inlined, outermost first.
     pub callers: Vec<&'static str>,
@@ -112,6 +117,11 @@ impl Emitter {
     }
 
     pub fn check_size(&self) -> Flow<()> {
+        if self.local_bytes > MOST_LOCAL_BYTES {
+            return refuse(
+                "its arrays and their copies take more than 256 KiB for each row; pass a table as a slice, and borrow where you can",
+            );
+        }
         if self.lines.len() > MOST_LINES {
             return refuse(format!(
                 "with its calls inlined, it has more than {MOST_LINES} steps; call large helpers from a loop"
@@ -141,6 +151,8 @@ impl Emitter {
 
     pub fn variable(&mut self, name: &str, ty: &Ty) -> Place {
         let (code, type_name) = (self.name("v") + &hint(name), self.types.name(ty));
+        let bytes = Some(ty.footprint()).filter(|&bytes| bytes > SMALL_BYTES);
+        self.local_bytes = self.local_bytes.saturating_add(bytes.unwrap_or(0));
         self.declarations.push(format!("  {type_name} {code};"));
         Place::local(code, ty.clone())
     }

@@ -7,16 +7,19 @@ use super::ty::Ty;
 use crate::rows::Cause;
 use crate::rows::tree::{Expr, Target};
 
-/// Whether a place may be written. One that is only read can be a shared constant, or a copy.
+/// What becomes of a place.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Access {
+    /// Its value is taken at once, so a copy can stand for it.
     Read,
+    /// Its address may be kept. A constant can be shared.
+    Borrow,
     Write,
 }
 
-impl From<bool> for Access {
-    fn from(writes: bool) -> Self {
-        if writes { Self::Write } else { Self::Read }
+impl Access {
+    pub fn borrow(mutable: bool) -> Self {
+        if mutable { Self::Write } else { Self::Borrow }
     }
 }
 
@@ -44,7 +47,7 @@ impl Emitter {
                 self.value(operand).and_then(|operand| self.cast(&operand, Ty::new(ty)))
             }
             Expr::Borrow(place, mutable) => {
-                self.place(place, (*mutable).into()).map(|place| self.borrow(&place))
+                self.place(place, Access::borrow(*mutable)).map(|place| self.borrow(&place))
             }
             Expr::Assign(target, value) => {
                 let value = self.value(value)?;
@@ -62,8 +65,8 @@ impl Emitter {
                 })?;
                 Ok(Value::new(result.code, Ty::BOOL))
             }
-            Expr::Update(callee, name, place, value) => {
-                self.update(callee, name, place, value).map(|()| Value::unit())
+            Expr::Update(callee, name, place_first, place, value) => {
+                self.update(callee, name, *place_first, place, value).map(|()| Value::unit())
             }
             Expr::Call(callee, name, arguments) => self.call(callee, name, arguments),
             Expr::Method(callee, name, receiver, arguments) => {
@@ -218,7 +221,7 @@ impl Emitter {
                     }),
                 )
             }
-            Expr::Constant(ty, bytes) if access == Access::Read => {
+            Expr::Constant(ty, bytes) if access != Access::Write => {
                 let Value { code, ty } = self.constant(ty, bytes)?;
                 let is_table = ty.size().is_some_and(|size| size > 16);
                 Ok(if is_table {

@@ -65,7 +65,7 @@ impl Emitter {
                 Self::elements(Self::behind(sequence), by_value)
             }
             Items::Borrowed(sequence, mutable) => {
-                let sequence = Self::behind(self.place(sequence, (*mutable).into())?);
+                let sequence = Self::behind(self.place(sequence, Access::borrow(*mutable))?);
                 // The loop keeps what it borrowed, even if its body assigns to the variable.
                 let held = if let Ty::Array(..) = sequence.ty {
                     self.borrow(&sequence)
@@ -150,7 +150,12 @@ impl Emitter {
             if let Ty::View(_) = sequence.ty {
                 return it.row_of_view(&sequence, &k);
             }
-            let element = it.element(&sequence, &k, false, Access::from(!by_value));
+            let element = it.element(
+                &sequence,
+                &k,
+                false,
+                if by_value { Access::Read } else { Access::Borrow },
+            );
             Ok(if by_value { it.peek(&element) } else { it.borrow(&element) })
         });
         Ok(Steps { is_empty: format!("{len} == 0"), last: format!("({len} - 1)"), bytes: 8, item })

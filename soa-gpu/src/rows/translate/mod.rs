@@ -39,6 +39,7 @@ impl Translation {
             .map(|(i, ty)| Value::new(format!("a{i}"), Ty::new(ty)))
             .collect();
         let launcher = returns(emitter.inline(id, &function, &arguments))
+            .and_then(|_| emitter.check_size())
             .and_then(|_| launcher::Launcher::write(&mut emitter, &function.types[1..], structs));
         let (launcher, plan) = launcher.map_err(|stop| match stop {
             Stop::Refused(reason) => reason,

@@ -139,6 +139,16 @@ impl Ty {
         }
     }
 
+    /// About how many bytes a variable of any type takes.
+    pub fn footprint(&self) -> usize {
+        match self {
+            _ if let Some(size) = self.size() => size,
+            Self::Array(element, len) => element.footprint().saturating_mul(*len),
+            Self::Ref(_) | Self::Slice(_) => 16,
+            _ => self.parts().iter().map(Self::footprint).fold(0, usize::saturating_add),
+        }
+    }
+
     /// A bound on the alignment of plain data on the device.
     pub fn align(&self) -> usize {
         match self {

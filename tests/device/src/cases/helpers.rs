@@ -178,6 +178,59 @@ fn calls(i: usize, out: &mut Bits, a: &Bits, b: &Bits) {
     };
 }
 
+#[kernel]
+fn bump<T: Copy + AddAssign>(bins: &mut [T; 16], values: &[T; 16], random: &mut Random) {
+    bins[random.next()] += values[random.next()];
+}
+
+/// Which side of `+=` comes first, and which value a borrow keeps.
+#[kernel]
+fn borrows(i: usize, out: &mut Bits, a: &Bits, b: &Bits) {
+    let (mut random, mut bins) = (Random(a[0] ^ b[1]), [0u64; 16]);
+    let values = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16];
+    match i % 8 {
+        0 => bins[random.next()] += values[random.next()],
+        1 => bins[random.next()] += &values[random.next()],
+        2 => bump(&mut bins, &values, &mut random),
+        3 => {
+            let pairs = [(a[0], 0), (b[0], 1), (9, 2), (7, 3)];
+            let mut least = &pairs[0];
+            for k in 1..4 {
+                let pair = &pairs[k];
+                if pair.0 < least.0 {
+                    least = pair;
+                }
+            }
+            bins[least.1] = 1;
+        }
+        4 => {
+            let mut from = &values;
+            bins[0] = *from
+                .get({
+                    from = &[99; 16];
+                    1
+                })
+                .unwrap()
+                + from[0];
+        }
+        5 => {
+            bins[1..3][a[0] as usize % 3] = 2;
+            bins[4..][0] += 1;
+        }
+        6 => {
+            let slice: Option<&[u64]> = if a[0] > 5 { Some(&values) } else { None };
+            bins[0] = match slice {
+                Option::None => 1,
+                Some(slice) => slice.len() as u64,
+            };
+        }
+        _ => *renamed(&mut bins[0], &mut 0) += 3,
+    }
+    for bin in bins {
+        out[0] = out[0].wrapping_mul(31) ^ bin;
+    }
+}
+
 pub fn cases() -> Vec<Case> {
-    vec![case!(calls, 10, Integers)]
+    vec![case!(calls, 10, Integers), case!(borrows, 8, Integers)]
 }
