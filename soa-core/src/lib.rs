@@ -132,6 +132,8 @@ pub mod __private {
     pub mod kernel {
         pub use crate::kernel::*;
     }
+    #[cfg(feature = "alloc")]
+    pub use crate::containers::advise_huge_pages;
     pub use crate::layout::check_structs;
     pub use crate::proxy::copy_pod;
     pub use crate::row::capabilities::{Show, is_eq, is_eq_row, show_struct};

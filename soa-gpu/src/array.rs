@@ -66,6 +66,7 @@ impl<T: PodRow> DeviceArray<T> {
     pub fn download(&self) -> Result<Vec<T>> {
         self.device.wait()?;
         let mut values = Box::<[T]>::new_zeroed_slice(self.len);
+        soa_core::__private::advise_huge_pages(values.as_mut_ptr().cast(), size_of_val(&*values));
         // SAFETY: these are the bytes of `values`, and they are zero, so initialised.
         let bytes = unsafe {
             std::slice::from_raw_parts_mut(values.as_mut_ptr().cast(), size_of_val(&*values))

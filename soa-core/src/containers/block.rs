@@ -139,7 +139,7 @@ fn with_slack(bytes: usize, align: usize) -> Result<Layout, Error> {
 /// Asks Linux for huge pages under a large allocation, which makes its first use much faster.
 #[inline]
 #[allow(unused_variables)]
-pub(super) fn advise_huge_pages(start: *mut u8, bytes: usize) {
+pub fn advise_huge_pages(start: *mut u8, bytes: usize) {
     #[cfg(all(feature = "std", target_os = "linux", not(miri)))]
     if bytes >= 4 << 20 {
         // SAFETY: this advice changes no contents or permissions, so it may cover the neighbours

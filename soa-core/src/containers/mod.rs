@@ -7,5 +7,6 @@ mod convert;
 pub(crate) mod vec;
 
 pub use aligned_bytes::AlignedBytes;
+pub use block::advise_huge_pages;
 pub use collection::Collection;
 pub use vec::{Drain, ExtractIf, IntoIter, SoaVec, Splice};

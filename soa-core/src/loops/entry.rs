@@ -11,6 +11,7 @@
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
+use super::SimdLevel;
 use super::operand::Rows;
 
 type Bytes = [MaybeUninit<u8>];
@@ -22,14 +23,35 @@ type Bytes = [MaybeUninit<u8>];
 /// Each operand that has a length has the length `len`.
 #[inline(always)]
 pub(super) unsafe fn run<R: Rows, F: FnMut(R::Item)>(rows: R, len: usize, body: &mut F) {
+    let level =
+        if cfg!(target_arch = "x86_64") { SimdLevel::current() } else { SimdLevel::Portable };
+    #[cfg(all(feature = "std", target_arch = "x86_64"))]
+    if len >= super::race::LEAST_ROWS && level == SimdLevel::Avx512 {
+        // SAFETY: the caller's promise, and the processor has the current level.
+        return unsafe { super::race::run(rows, len, body) };
+    }
+    // SAFETY: as above.
+    unsafe { run_at(level, rows, len, body) }
+}
+
+/// # Safety
+///
+/// As for [`run`], and the processor has `level`.
+#[inline(always)]
+pub(super) unsafe fn run_at<R: Rows, F: FnMut(R::Item)>(
+    level: SimdLevel,
+    rows: R,
+    len: usize,
+    body: &mut F,
+) {
     // SAFETY: the caller's promise.
     unsafe {
         if const { R::EXCLUSIVE <= 16 } {
-            narrow::run(rows, len, body);
+            narrow::run(level, rows, len, body);
         } else if const { R::EXCLUSIVE <= 64 } {
-            wide::run(rows, len, body);
+            wide::run(level, rows, len, body);
         } else {
-            widest::run(rows, len, body);
+            widest::run(level, rows, len, body);
         }
     }
 }
@@ -78,17 +100,16 @@ macro_rules! entry {
             enum Position { $($column),* }
 
             #[inline(always)]
-            pub unsafe fn run<R: Rows, F: FnMut(R::Item)>(rows: R, len: usize, body: &mut F) {
-                #[cfg(target_arch = "x86_64")]
-                let level = crate::SimdLevel::current();
-                // SAFETY: `each_row` rebinds the columns, and the processor has the current level.
+            #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+            pub unsafe fn run<R: Rows, F: FnMut(R::Item)>(level: SimdLevel, rows: R, len: usize, body: &mut F) {
+                // SAFETY: `each_row` rebinds the columns, and the processor has the level.
                 unsafe {
                     $(let $column = column(&rows, len, Position::$column as usize);)*
                     #[cfg(target_arch = "x86_64")]
                     match level {
-                        crate::SimdLevel::Avx512 => return avx512(rows, len, body, $($column),*),
-                        crate::SimdLevel::Avx2 => return avx2(rows, len, body, $($column),*),
-                        crate::SimdLevel::Portable => {}
+                        SimdLevel::Avx512 => return avx512(rows, len, body, $($column),*),
+                        SimdLevel::Avx2 => return avx2(rows, len, body, $($column),*),
+                        SimdLevel::Portable => {}
                     }
                     portable(rows, len, body, $($column),*)
                 }

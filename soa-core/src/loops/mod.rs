@@ -5,6 +5,8 @@ mod entry;
 mod operand;
 #[cfg(feature = "std")]
 mod parallel;
+#[cfg(all(feature = "std", target_arch = "x86_64"))]
+mod race;
 mod simd;
 
 pub use operand::{Operand, RowIndex};

@@ -5,8 +5,9 @@ use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 /// A set of vector instructions. Every level gives the same results.
 ///
-/// The loops use the best that the processor has. Without the feature `std` they cannot ask it, and
-/// use what the build's target allows.
+/// The loops use the best that the processor has, except that one of a million rows or more drops from
+/// AVX-512 to AVX2 if its first rows run faster so. Without the feature `std` they cannot ask the
+/// processor, and use what the build's target allows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum SimdLevel {

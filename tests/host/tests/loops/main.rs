@@ -183,3 +183,14 @@ fn a_panic_reaches_the_caller() {
     assert!(catch_unwind(AssertUnwindSafe(run)).is_err());
     assert_eq!(rows.to_vec(), particles(100_000));
 }
+
+#[test]
+fn a_loop_long_enough_to_try_two_levels_visits_each_row_once_in_order() {
+    let (mut values, mut next) = (vec![1u32; (1 << 20) + 77], 0);
+    zip((RowIndex, &mut values)).for_each(|(i, value)| {
+        assert_eq!(i, next);
+        next += 1;
+        *value += i as u32;
+    });
+    assert!(values.into_iter().eq(1..(1 << 20) + 78));
+}
