@@ -135,7 +135,8 @@ fn a_table_comes_from_the_host_or_the_device(device: &Device) {
     let entry = |i: i16| Entry { on: i != 1, gain: f64::from(i) / 2.0, offset: -i };
     let (table, extra) = ([0, 1, 2, 3].map(entry), [10, 20].map(entry));
     let resident = DeviceArray::upload(device, &table).unwrap();
-    let ways: [&dyn Fn(&mut DeviceCollection<Hit, Event>) -> soa_gpu::Result<()>; 4] = [
+    type Way<'a> = &'a dyn Fn(&mut DeviceCollection<Hit, Event>) -> soa_gpu::Result<()>;
+    let ways: [Way<'_>; 4] = [
         &|hits| jobs::look_up::run(hits, &table, extra),
         &|hits| jobs::look_up::run(hits, &table[..], extra),
         &|hits| jobs::look_up::queue(hits, &table.to_vec(), extra),
