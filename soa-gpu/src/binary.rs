@@ -9,6 +9,7 @@ use crate::{Error, Result, Source, backend};
 pub struct Binary {
     pub(crate) image: Vec<u8>,
     /// The kernel's symbol in the image.
+    #[cfg_attr(not(any(feature = "cuda", feature = "hip")), allow(dead_code))]
     pub(crate) symbol: CString,
     pub(crate) ptx: Option<String>,
     pub(crate) registers: Option<u32>,
