@@ -34,6 +34,7 @@ extern crate std;
 mod macros;
 
 mod array;
+pub mod bulk;
 #[cfg(feature = "alloc")]
 mod containers;
 mod device_ptr;
@@ -49,6 +50,8 @@ mod row;
 pub mod serde;
 pub mod shape;
 pub mod slice;
+#[cfg(feature = "alloc")]
+pub mod tiled;
 
 #[cfg(feature = "alloc")]
 pub use allocator_api2;
@@ -67,6 +70,8 @@ pub use row::capabilities::{
 pub use row::{Columns, ColumnsMut, Mut, PodRow, Proxies, Ref, ScalarsOf, Soa, Whole};
 pub use shape::Leaf;
 pub use slice::{CloneSource, Iter, IterMut, RowSource, SoaIndex, SoaSlice, View, ViewMut};
+#[cfg(feature = "alloc")]
+pub use tiled::Tiled;
 
 /// ```
 /// use soa_core::{Collection, Leaf, Soa};

@@ -64,6 +64,14 @@ pub enum Error {
     #[error("the closure must return columns that it was given, as they are")]
     NotAColumn,
 
+    /// More rows were appended on the device than there is room for. None was written past the end.
+    #[error("{len} rows do not fit in a capacity of {capacity}")]
+    Overflow { len: u64, capacity: usize },
+
+    /// A tensor map breaks one of the hardware's rules.
+    #[error(transparent)]
+    Tensor(#[from] crate::tensor::TensorError),
+
     /// A range check in C++ failed. That thread stopped, and the device is still usable.
     #[error("kernel `{kernel}`: index {index} is out of range for length {len}")]
     IndexOutOfRange { kernel: String, index: i64, len: u64 },

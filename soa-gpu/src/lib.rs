@@ -27,7 +27,9 @@
 #[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
 compile_error!("soa-gpu needs a 64-bit little-endian target, as the GPUs are");
 
+pub mod algorithms;
 mod array;
+pub mod atomic;
 mod backend;
 mod binary;
 mod borrows;
@@ -41,6 +43,9 @@ mod launch;
 mod rows;
 mod source;
 mod split;
+pub mod tensor;
+pub mod tiles;
+mod vec;
 
 pub use array::DeviceArray;
 pub use binary::Binary;
@@ -59,6 +64,7 @@ pub use rows::{Cause, KernelArgument};
 pub use soa_core::DevicePtr;
 pub use source::Source;
 pub use split::DeviceColumns;
+pub use vec::*;
 
 /// The item stays as it is. Marked functions, methods and operators can be called from a kernel.
 ///

@@ -106,4 +106,10 @@ mod manual {
     struct CppKernels;
     #[doc = include_str!("../../../docs/row-kernels.md")]
     struct RowKernels;
+    #[doc = include_str!("../../../docs/tiles.md")]
+    struct Tiles;
+    #[doc = include_str!("../../../docs/algorithms.md")]
+    struct Algorithms;
+    #[doc = include_str!("../../../docs/transfers.md")]
+    struct Transfers;
 }

@@ -10,9 +10,12 @@ mod fakes;
 mod kernels;
 mod launches;
 mod opening;
+mod pipelines;
 mod ptx;
 mod row_kernels;
+mod staging;
 mod transfers;
+mod warps;
 
 use libtest_mimic::Arguments;
 use soa_gpu::{Backend, Device};
@@ -43,6 +46,9 @@ fn main() -> std::process::ExitCode {
     trials.extend(ptx::trials(&device, compiles));
     let runs_rows = compiles || device.backend() == Backend::Cpu;
     trials.extend(row_kernels::trials(&device, runs_rows));
+    trials.extend(pipelines::trials(&device, runs_rows));
+    trials.extend(warps::trials(&device, compiles));
+    trials.extend(staging::trials(&device, compiles));
     // The fakes and the reversed emulator would run the very code that the emulator does.
     let repeats = fakes::loaded() || device.name() == "emulator:reversed";
     trials.extend(differential::trials(&device, runs_rows && !repeats));

@@ -1,0 +1,3 @@
+//! The GPU benchmark.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Times one job on each layout.
+
+fn main() {}

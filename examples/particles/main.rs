@@ -1,0 +1,3 @@
+//! A particle simulation.
+
+fn main() {}

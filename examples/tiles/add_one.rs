@@ -1,0 +1,3 @@
+//! Adds one to a column through staged tiles.
+
+fn main() {}

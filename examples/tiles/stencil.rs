@@ -1,0 +1,3 @@
+//! A stencil over staged tiles.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Algorithms on the rows of a device.

@@ -1,0 +1,1 @@
+//! Atomic views of columns and scalars, for row kernels.

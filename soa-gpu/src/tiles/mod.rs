@@ -1,0 +1,1 @@
+//! Tiles of rows, staged in shared memory.

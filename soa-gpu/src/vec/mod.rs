@@ -1,0 +1,1 @@
+//! Rows whose number lives on the device.
