@@ -41,8 +41,12 @@ pub fn check_compiler() -> Result<()> {
     output.status.success().then_some(()).ok_or_else(|| Error::no_compiler(reason()))
 }
 
-/// The bytes of a shared library that runs the kernel of this translation unit.
 pub fn build(unit: &[u8], kernel: &str) -> Result<Vec<u8>> {
+    compile(unit, kernel, 32)
+}
+
+/// The bytes of a shared library that runs the kernel of this translation unit, in warps of 32 or 64.
+pub fn compile(unit: &[u8], kernel: &str, warp_size: usize) -> Result<Vec<u8>> {
     let folder =
         tempfile::tempdir().map_err(|error| Error::call("making a temporary folder", error))?;
     let (source, library) = (folder.path().join("kernel.cpp"), folder.path().join("kernel.so"));
@@ -59,6 +63,7 @@ pub fn build(unit: &[u8], kernel: &str) -> Result<Vec<u8>> {
     let output = run(|command| {
         command
             .args(FLAGS)
+            .arg(format!("-DSOA_WARP_SIZE={warp_size}"))
             .args(strict)
             .args(extra.split_whitespace())
             .arg(&source)

@@ -8,6 +8,6 @@ mod compiler;
 mod module;
 mod schedule;
 
-pub use compiler::{build, check_compiler};
+pub use compiler::{build, check_compiler, compile};
 pub use module::Module;
 pub use schedule::ThreadOrder;

@@ -66,6 +66,20 @@ impl Module {
         parameters: *const *const c_void,
     ) -> Result<()> {
         // SAFETY: the caller's promise.
+        unsafe { self.launch(grid, 0, order, parameters) }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`run`](Self::run).
+    pub unsafe fn launch(
+        &self,
+        grid: Grid,
+        _shared_bytes: usize,
+        order: ThreadOrder,
+        parameters: *const *const c_void,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
         unsafe { schedule::run(self.run_threads, grid, order, parameters) }
     }
 }
