@@ -24,7 +24,7 @@ use crate::{Device, DeviceSlice, DeviceSliceMut, Result};
 /// # Ok::<(), soa_gpu::Error>(())
 /// ```
 pub struct DeviceArray<T: PodRow> {
-    memory: Box<dyn Memory>,
+    memory: Memory,
     len: usize,
     device: Device,
     values: PhantomData<fn(T) -> T>,

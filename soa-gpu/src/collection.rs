@@ -36,7 +36,7 @@ const PACK_BELOW: usize = 1 << 20;
 /// # Ok::<(), soa_gpu::Error>(())
 /// ```
 pub struct DeviceCollection<T: PodRow, S: ScalarsOf<T> = ()> {
-    memory: Box<dyn Memory>,
+    pub(crate) memory: Memory,
     plan: Plan<T, S>,
     /// The bytes of a `soa::View`: the length, then the address of each column and each scalar.
     view: Box<[u64]>,
@@ -44,7 +44,7 @@ pub struct DeviceCollection<T: PodRow, S: ScalarsOf<T> = ()> {
 }
 
 impl<T: PodRow, S: ScalarsOf<T>> DeviceCollection<T, S> {
-    fn allocate(device: &Device, len: usize, zeroed: bool) -> Result<Self> {
+    pub(crate) fn allocate(device: &Device, len: usize, zeroed: bool) -> Result<Self> {
         let plan = Plan::new(len)?;
         let memory = device.runtime().allocate(plan.bytes(), T::ALIGN, zeroed)?;
         let first_scalar = 1 + columns::<T>().len();

@@ -16,7 +16,7 @@ pub enum Error {
 
     /// The name is not that of any back end.
     #[error(
-        "unknown device {name:?}; the names are cpu, emulator, emulator:reversed, cuda:N and hip:N"
+        "unknown device {name:?}; the names are cpu, emulator[:warp64][:reversed], cuda:N and hip:N"
     )]
     UnknownDevice { name: String },
 

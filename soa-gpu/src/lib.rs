@@ -48,13 +48,14 @@ pub mod tiles;
 mod vec;
 
 pub use array::DeviceArray;
+pub use backend::{Facts, MemoryPool, PoolUsage};
 pub use binary::Binary;
 pub use borrows::{
     DeviceScalars, DeviceScalarsMut, DeviceSlice, DeviceSliceMut, DeviceView, DeviceViewMut,
     OnDevice,
 };
 pub use collection::{DeviceCollection, Upload};
-pub use device::{Backend, Choice, Device};
+pub use device::{Backend, Choice, Device, Event};
 pub use error::{Error, Result};
 pub use header::Header;
 pub use launch::{Argument, Arguments, ByRow, ByValue, Grid, Kernel};

@@ -3,8 +3,7 @@
 use std::fmt;
 
 use super::name::Name;
-use crate::backend::host::Host;
-use crate::backend::{Runtime, cuda, hip};
+use crate::backend::{Runtime, cuda, hip, host};
 use crate::emulator::ThreadOrder;
 use crate::{Error, Result};
 
@@ -25,7 +24,7 @@ impl fmt::Display for Choice {
     }
 }
 
-pub type Opened = (Name, Box<dyn Runtime>, Choice);
+pub type Opened = (Name, Runtime, Choice);
 
 pub fn named(text: &str, reason: &'static str) -> Result<Opened> {
     let name = Name::parse(text)?;
@@ -72,8 +71,8 @@ pub fn best() -> Result<Opened> {
     Ok((name, runtime, Choice { passed_over, ..choice }))
 }
 
-fn open(name: Name) -> Result<Box<dyn Runtime>, String> {
-    let gpu = |ordinal, count, open: fn(usize) -> Result<Box<dyn Runtime>>| {
+fn open(name: Name) -> Result<Runtime, String> {
+    let gpu = |ordinal, count, open: fn(usize) -> Result<Runtime>| {
         if ordinal >= count {
             return Err(format!("the number of devices is {count}, and they count from 0"));
         }
@@ -82,11 +81,11 @@ fn open(name: Name) -> Result<Box<dyn Runtime>, String> {
     match name {
         Name::Cuda(ordinal) => gpu(ordinal, cuda::count()?, cuda::open),
         Name::Hip(ordinal) => gpu(ordinal, hip::count()?, hip::open),
-        Name::Cpu => Ok(Box::new(Host { native: true, order: ThreadOrder::Forward })),
-        Name::Emulator(order) => {
-            let emulator = Host { native: false, order };
+        Name::Cpu => Ok(host::open(true, ThreadOrder::Forward, 32)),
+        Name::Emulator { order, warp_size } => {
+            let emulator = host::open(false, order, warp_size);
             emulator.check_compiler().map_err(|error| error.to_string())?;
-            Ok(Box::new(emulator))
+            Ok(emulator)
         }
     }
 }

@@ -3,19 +3,19 @@
 mod choice;
 mod name;
 mod queue;
+mod rows;
+mod stream;
 
 use std::collections::HashMap;
 use std::fmt;
-use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 pub use choice::Choice;
 pub use name::Backend;
+pub use stream::Event;
 
-use crate::backend::{Memory, Runtime};
+use crate::backend::{Facts, Memory, MemoryPool, Runtime, lock};
 use crate::launch::Loaded;
-use crate::rows::Words;
-use crate::rows::private::Program;
 use crate::source::Unit;
 use crate::{Error, Kernel, Result, Source, Upload};
 use queue::Queue;
@@ -42,7 +42,7 @@ struct Shared {
     choice: Choice,
     kernels: Mutex<HashMap<CacheKey, Arc<Loaded>>>,
     queue: Mutex<Queue>,
-    runtime: Box<dyn Runtime>,
+    runtime: Runtime,
 }
 
 impl Device {
@@ -57,7 +57,8 @@ impl Device {
     }
 
     /// The device named `cpu`, `emulator`, `cuda:N` or `hip:N`. `cuda` and `hip` alone mean device 0,
-    /// and `emulator:reversed` runs the threads of each block last to first.
+    /// and the emulator takes `:warp64` for warps of 64 threads, and then `:reversed` to run the
+    /// threads of each block last to first.
     ///
     /// # Errors
     ///
@@ -67,7 +68,10 @@ impl Device {
     }
 
     fn new((name, runtime, choice): choice::Opened) -> Self {
-        let (name, backend) = (name.to_string(), name.backend());
+        Self::assemble(name.to_string(), name.backend(), choice, runtime)
+    }
+
+    fn assemble(name: String, backend: Backend, choice: Choice, runtime: Runtime) -> Self {
         Self(Arc::new(Shared {
             name,
             backend,
@@ -78,7 +82,8 @@ impl Device {
         }))
     }
 
-    /// The name that [`open`](Self::open) takes. Devices with the same name are equal.
+    /// The name that [`open`](Self::open) takes. A [stream](Self::new_stream) adds a number of its
+    /// own, as in `cuda:0#1`. Devices with the same name are equal.
     pub fn name(&self) -> &str {
         &self.0.name
     }
@@ -91,6 +96,21 @@ impl Device {
     /// Why this device was chosen, and why others were passed over.
     pub fn choice(&self) -> &Choice {
         &self.0.choice
+    }
+
+    /// Its architecture and its limits.
+    pub fn facts(&self) -> &Facts {
+        self.runtime().facts()
+    }
+
+    /// The pool of device memory that this device, its clones and its streams allocate from.
+    pub fn memory_pool(&self) -> &MemoryPool {
+        self.runtime().memory_pool()
+    }
+
+    /// The pool of pinned host memory that this device, its clones and its streams allocate from.
+    pub fn pinned_pool(&self) -> &MemoryPool {
+        self.runtime().pinned_pool()
     }
 
     /// Copies rows to the device. A `Collection` goes in one transfer, with its scalars.
@@ -120,7 +140,7 @@ impl Device {
     /// If there is no compiler, or the source does not compile.
     pub fn compile(&self, source: &Source, kernel: &str) -> Result<Kernel> {
         let key = (source.unit(kernel)?, source.header.types.rust_names());
-        let cache = || self.0.kernels.lock().unwrap_or_else(PoisonError::into_inner);
+        let cache = || lock(&self.0.kernels);
         let cached = cache().get(&key).cloned();
         let loaded = match cached {
             Some(loaded) => loaded,
@@ -155,59 +175,19 @@ impl Device {
         })
     }
 
-    /// Waits for the row kernels that were queued through this device and its clones.
-    ///
-    /// # Errors
-    ///
-    /// With the first failure since the last wait. The kernels after that one have run too.
-    pub fn wait(&self) -> Result<()> {
-        self.queue().wait(self.runtime())
-    }
-
-    fn queue(&self) -> MutexGuard<'_, Queue> {
-        self.0.queue.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub(crate) fn shares_queue_with(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-
-    /// # Safety
-    ///
-    /// As for [`Queue::launch`].
-    pub(crate) unsafe fn launch_rows(
-        &self,
-        program: &'static Program,
-        words: Words,
-        indices: Range<usize>,
-        wait: bool,
-    ) -> Result<()> {
-        let mut queue = self.queue();
-        // SAFETY: the caller's promise.
-        unsafe { queue.launch(self.runtime(), program, words, indices) }?;
-        if wait { queue.wait(self.runtime()) } else { Ok(()) }
-    }
-
-    /// Treats a row kernel that has run natively as if it had been queued.
-    pub(crate) fn after_native_rows(&self, failure: Option<Error>, wait: bool) -> Result<()> {
-        let mut queue = self.queue();
-        queue.note(failure);
-        if wait { queue.wait(self.runtime()) } else { Ok(()) }
-    }
-
-    pub(crate) fn copy_of(&self, bytes: &[u8], align: usize) -> Result<Box<dyn Memory>> {
+    pub(crate) fn copy_of(&self, bytes: &[u8], align: usize) -> Result<Memory> {
         let mut memory = self.runtime().allocate(bytes.len(), align, false)?;
         memory.write(0, bytes).map(|()| memory)
     }
 
-    pub(crate) fn runtime(&self) -> &dyn Runtime {
-        &*self.0.runtime
+    pub(crate) fn runtime(&self) -> &Runtime {
+        &self.0.runtime
     }
 }
 
 impl PartialEq for Device {
     fn eq(&self, other: &Self) -> bool {
-        self.name() == other.name()
+        Arc::ptr_eq(&self.0, &other.0) || self.name() == other.name()
     }
 }
 

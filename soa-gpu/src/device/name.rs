@@ -31,17 +31,20 @@ pub enum Name {
     Cuda(usize),
     Hip(usize),
     Cpu,
-    Emulator(ThreadOrder),
+    Emulator { order: ThreadOrder, warp_size: usize },
 }
 
 impl Name {
     pub fn parse(text: &str) -> Result<Self> {
         let tidy = text.trim().to_ascii_lowercase();
+        let emulator = |order, warp_size| Some(Self::Emulator { order, warp_size });
         let name =
             match tidy.split_once(':').map_or((&*tidy, None), |(kind, rest)| (kind, Some(rest))) {
                 ("cpu", None) => Some(Self::Cpu),
-                ("emulator", None) => Some(Self::Emulator(ThreadOrder::Forward)),
-                ("emulator", Some("reversed")) => Some(Self::Emulator(ThreadOrder::Reversed)),
+                ("emulator", None) => emulator(ThreadOrder::Forward, 32),
+                ("emulator", Some("reversed")) => emulator(ThreadOrder::Reversed, 32),
+                ("emulator", Some("warp64")) => emulator(ThreadOrder::Forward, 64),
+                ("emulator", Some("warp64:reversed")) => emulator(ThreadOrder::Reversed, 64),
                 ("cuda", ordinal) => ordinal.unwrap_or("0").parse().ok().map(Self::Cuda),
                 ("hip", ordinal) => ordinal.unwrap_or("0").parse().ok().map(Self::Hip),
                 _ => None,
@@ -54,7 +57,7 @@ impl Name {
             Self::Cuda(_) => Backend::Cuda,
             Self::Hip(_) => Backend::Hip,
             Self::Cpu => Backend::Cpu,
-            Self::Emulator(_) => Backend::Emulator,
+            Self::Emulator { .. } => Backend::Emulator,
         }
     }
 }
@@ -65,8 +68,11 @@ impl fmt::Display for Name {
             Self::Cuda(ordinal) => write!(f, "cuda:{ordinal}"),
             Self::Hip(ordinal) => write!(f, "hip:{ordinal}"),
             Self::Cpu => f.write_str("cpu"),
-            Self::Emulator(ThreadOrder::Forward) => f.write_str("emulator"),
-            Self::Emulator(ThreadOrder::Reversed) => f.write_str("emulator:reversed"),
+            Self::Emulator { order, warp_size } => {
+                let width = if *warp_size == 64 { ":warp64" } else { "" };
+                let order = if *order == ThreadOrder::Reversed { ":reversed" } else { "" };
+                write!(f, "emulator{width}{order}")
+            }
         }
     }
 }

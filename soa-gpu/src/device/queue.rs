@@ -31,11 +31,11 @@ type Variant = (usize, u128);
 
 #[derive(Default)]
 pub struct Queue {
-    compiled: HashMap<Variant, (Box<dyn Function>, Arc<Translation>)>,
+    compiled: HashMap<Variant, (Function, Arc<Translation>)>,
     /// A record for each of `pending`. The others are zero.
-    records: Option<Box<dyn Memory>>,
+    records: Option<Memory>,
     pending: Vec<Pending>,
-    uploads: Vec<Box<dyn Memory>>,
+    uploads: Vec<Memory>,
     busy: bool,
     /// The first failure since the last wait.
     failure: Option<Error>,
@@ -47,7 +47,7 @@ impl Queue {
     /// `words` are those of the program's parameters, with a row for each index, on this device.
     pub unsafe fn launch(
         &mut self,
-        runtime: &dyn Runtime,
+        runtime: &Runtime,
         program: &'static Program,
         crate::rows::Words { mut words, structs, uploads, .. }: crate::rows::Words,
         indices: Range<usize>,
@@ -98,7 +98,7 @@ impl Queue {
             first_index: indices.start,
         }));
         // SAFETY: the caller's promise; generated source stays within its rows and checks the rest.
-        unsafe { function.launch(grid, &[words.as_ptr().cast()]) }
+        unsafe { function.launch(grid, 0, &[words.as_ptr().cast()]) }
     }
 
     pub fn note(&mut self, failure: Option<Error>) {
@@ -106,13 +106,13 @@ impl Queue {
     }
 
     /// Waits for every launch, and returns the first failure.
-    pub fn wait(&mut self, runtime: &dyn Runtime) -> Result<()> {
+    pub fn wait(&mut self, runtime: &Runtime) -> Result<()> {
         self.drain(runtime)?;
         self.failure.take().map_or(Ok(()), Err)
     }
 
     /// Waits for every launch, and keeps the first failure.
-    fn drain(&mut self, runtime: &dyn Runtime) -> Result<()> {
+    fn drain(&mut self, runtime: &Runtime) -> Result<()> {
         if !self.busy {
             return Ok(());
         }

@@ -40,7 +40,7 @@ enum Code {
         binary: Binary,
         range_checks: bool,
     },
-    Ready(Box<dyn Function>),
+    Ready(Function),
 }
 
 struct State {
@@ -50,7 +50,7 @@ struct State {
 }
 
 impl Loaded {
-    pub fn compile(runtime: &dyn Runtime, source: &Source, unit: &Unit) -> Result<Self> {
+    pub fn compile(runtime: &Runtime, source: &Source, unit: &Unit) -> Result<Self> {
         let binary = runtime.compile(unit)?;
         let signature =
             Signature::from_image(&binary.image, &source.header.types).ok_or_else(|| {
@@ -66,7 +66,7 @@ impl Loaded {
         ))
     }
 
-    pub fn from_ptx(runtime: &dyn Runtime, ptx: &str, entry: &str) -> Result<Self> {
+    pub fn from_ptx(runtime: &Runtime, ptx: &str, entry: &str) -> Result<Self> {
         let ptx = ptx.trim_start_matches('\u{feff}').trim_end_matches('\0');
         let sizes =
             ptx::parameter_sizes(ptx, entry).map_err(|reason| Error::compile(entry, reason))?;
@@ -147,7 +147,7 @@ impl Kernel {
             unreachable!("it has just been loaded")
         };
         // SAFETY: the grid and the arguments were checked, and the caller answers for the code.
-        unsafe { function.launch(grid, &parameters[..arguments.len()]) }?;
+        unsafe { function.launch(grid, 0, &parameters[..arguments.len()]) }?;
         match function.finish()? {
             [0, ..] => Ok(()),
             [_, index, len] => {

@@ -67,7 +67,7 @@ pub struct Words {
     pub structs: u128,
     pub argument: u32,
     /// Copies of the host's slices, which must last until the kernel has ended.
-    pub uploads: Vec<Box<dyn Memory>>,
+    pub uploads: Vec<Memory>,
 }
 
 impl Words {

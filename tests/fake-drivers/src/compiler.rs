@@ -1,5 +1,6 @@
 //! NVRTC and hipRTC. They build source with the emulator's compiler.
 
+use std::collections::HashMap;
 use std::ffi::{CStr, CString, c_char};
 
 use crate::exports;
@@ -32,6 +33,9 @@ impl Image<'_> {
     }
 }
 
+/// The library for each source and warp size, so that the C++ compiler sees each once.
+pub type Built = HashMap<(CString, usize), Vec<u8>>;
+
 #[derive(Default)]
 pub struct Program {
     source: CString,
@@ -48,7 +52,13 @@ impl Machine {
 }
 
 impl Program {
-    fn compile(&mut self, options: &[&str], flag: &str, others: &[&str]) -> Result {
+    fn compile(
+        &mut self,
+        built: &mut Built,
+        options: &[&str],
+        flag: &str,
+        others: &[&str],
+    ) -> Result {
         require(
             options.iter().all(|option| option.starts_with(flag) || others.contains(option)),
             Refusal::InvalidValue,
@@ -58,12 +68,19 @@ impl Program {
             .find_map(|option| option.strip_prefix(flag))
             .ok_or(Refusal::InvalidValue)?;
         let (_, symbol) = self.kernel.as_ref().ok_or(Refusal::InvalidValue)?;
-        let library = soa_gpu::emulator::build(self.source.as_bytes(), "").map_err(|error| {
-            self.log = error.to_string();
-            Refusal::DoesNotCompile
-        })?;
+        let warp_size = if architecture.starts_with("gfx9") { 64 } else { 32 };
+        let key = (self.source.clone(), warp_size);
+        if !built.contains_key(&key) {
+            let source = [self.source.as_bytes(), include_bytes!("sizes.cuh")].concat();
+            let library = soa_gpu::emulator::compile(&source, "", warp_size).map_err(|error| {
+                self.log = error.to_string();
+                Refusal::DoesNotCompile
+            })?;
+            built.insert(key.clone(), library);
+        }
         self.binary = Some(
-            Image { architecture, symbol: &symbol.to_string_lossy(), library: &library }.write(),
+            Image { architecture, symbol: &symbol.to_string_lossy(), library: &built[&key] }
+                .write(),
         );
         Ok(())
     }
@@ -102,7 +119,8 @@ macro_rules! compiler {
             }
             fn $compile(program: usize, count: i32, options: *const *const c_char) {
                 let options: Vec<_> = (0..count as usize).map(|i| CStr::from_ptr(*options.add(i)).to_str().unwrap()).collect();
-                machine.program(program)?.compile(&options, $flag, &$others)?;
+                let program = machine.programs.get_mut(&program).ok_or(Refusal::BadHandle)?;
+                program.compile(&mut machine.built, &options, $flag, &$others)?;
             }
             fn $lowered(program: usize, name: *const c_char, out: *mut *const c_char) {
                 let program = machine.program(program)?;

@@ -6,6 +6,7 @@ use std::ffi::{c_char, c_void};
 use crate::exports;
 use crate::machine::{DEVICES, Machine, Refusal, Result, put_text, require};
 use crate::memory::{CAPACITY, Owner};
+use crate::stream::StreamId;
 
 const COMPUTE_CAPABILITY: [i32; DEVICES] = [60, 90];
 const FIRST_CONTEXT: usize = 0xC000;
@@ -26,6 +27,8 @@ fn status(refusal: Refusal) -> i32 {
         Refusal::DoesNotCompile => 218,
         Refusal::BadHandle => 400,
         Refusal::NotFound => 500,
+        Refusal::NotReady => 600,
+        Refusal::KernelFailed => 719,
         Refusal::IllegalAddress | Refusal::StillInUse => 700,
         Refusal::NotSupported => 801,
         Refusal::Injected => 999,
@@ -46,8 +49,12 @@ impl Machine {
         top.filter(|&device| self.retained[device] > 0).ok_or(Refusal::WrongContext)
     }
 
-    fn context(&self) -> Result<Owner> {
+    pub fn context(&self) -> Result<Owner> {
         self.current().map(Owner::Cuda)
+    }
+
+    fn on(&self, stream: usize) -> Result<StreamId> {
+        Ok((self.context()?, stream))
     }
 }
 
@@ -80,10 +87,16 @@ exports! { status, machine;
     fn cuDeviceGetAttribute(out: *mut i32, attribute: i32, device: i32) {
         let capability = COMPUTE_CAPABILITY[machine.device(device)?];
         *out = match attribute {
+            10 => 32,
+            16 => 4,
+            97 => Owner::Cuda(device as usize).shared_bytes() as i32,
             75 => capability / 10,
             76 => capability % 10,
             _ => return Err(Refusal::InvalidValue),
         };
+    }
+    fn cuDeviceTotalMem_v2(out: *mut usize, device: i32) {
+        *out = machine.device(device).map(|_| CAPACITY)?;
     }
     fn cuDevicePrimaryCtxRetain(out: *mut usize, device: i32) {
         let device = machine.device(device)?;
@@ -110,19 +123,27 @@ exports! { status, machine;
         *out = machine.memory.allocate(machine.context()?, bytes)?;
     }
     fn cuMemFree_v2(address: usize) {
-        machine.memory.free(machine.idle(machine.context()?)?, address)?;
+        machine.free(machine.context()?, address)?;
     }
-    fn cuMemsetD8_v2(to: usize, value: u8, bytes: usize) {
-        machine.memory.with(machine.context()?, to, bytes, |to| to.fill(value))?;
+    fn cuMemHostAlloc(out: *mut usize, bytes: usize, flags: u32) {
+        machine.context()?;
+        *out = machine.allocate_pinned(bytes, flags)?;
     }
-    fn cuMemcpyHtoD_v2(to: usize, from: *const u8, bytes: usize) {
-        machine.memory.upload(machine.context()?, to, from, bytes)?;
+    fn cuMemFreeHost(address: usize) {
+        machine.context()?;
+        machine.free_pinned(address)?;
     }
-    fn cuMemcpyDtoH_v2(to: *mut u8, from: usize, bytes: usize) {
-        machine.memory.download(machine.context()?, to, from, bytes)?;
+    fn cuMemsetD8Async(to: usize, value: u8, bytes: usize, stream: usize) {
+        machine.fill(machine.on(stream)?, to, value, bytes)?;
     }
-    fn cuMemcpyDtoD_v2(to: usize, from: usize, bytes: usize) {
-        machine.memory.copy(machine.context()?, to, from, bytes)?;
+    fn cuMemcpyHtoDAsync_v2(to: usize, from: usize, bytes: usize, stream: usize) {
+        machine.upload(machine.on(stream)?, to, from, bytes)?;
+    }
+    fn cuMemcpyDtoHAsync_v2(to: usize, from: usize, bytes: usize, stream: usize) {
+        machine.download(machine.on(stream)?, to, from, bytes)?;
+    }
+    fn cuMemcpyDtoDAsync_v2(to: usize, from: usize, bytes: usize, stream: usize) {
+        machine.copy(machine.on(stream)?, to, from, bytes)?;
     }
     fn cuModuleLoadDataEx(out: *mut usize, image: *const u8, count: u32, options: *const [u32; 2], values: *const [usize; 2]) {
         // The only options known here are the error log and its size.
@@ -141,15 +162,46 @@ exports! { status, machine;
     fn cuModuleGetGlobal_v2(address: *mut usize, bytes: *mut usize, module: usize, name: *const c_char) {
         (*address, *bytes) = machine.global(machine.context()?, module, name)?;
     }
+    fn cuFuncSetAttribute(function: usize, attribute: i32, bytes: i32) {
+        // The only attribute known here is the most dynamic shared memory.
+        require(attribute == 8, Refusal::InvalidValue)?;
+        machine.allow_shared(machine.context()?, function, bytes as usize)?;
+    }
     fn cuLaunchKernel(
         function: usize, bx: u32, by: u32, bz: u32, tx: u32, ty: u32, tz: u32, shared: u32, stream: usize,
         values: *const *const c_void, extra: usize
     ) {
-        require(stream == 0 && extra == 0, Refusal::BadHandle)?;
-        machine.launch(machine.context()?, function, [[bx, by, bz], [tx, ty, tz]], shared, values)?;
+        require(extra == 0, Refusal::BadHandle)?;
+        machine.launch(machine.on(stream)?, function, [[bx, by, bz], [tx, ty, tz]], shared, values)?;
+    }
+    fn cuStreamCreate(out: *mut usize, flags: u32) {
+        *out = machine.create_stream(machine.context()?, flags)?;
+    }
+    fn cuStreamDestroy_v2(stream: usize) {
+        machine.destroy_stream(machine.on(stream)?)?;
     }
     fn cuStreamSynchronize(stream: usize) {
-        require(stream == 0, Refusal::BadHandle)?;
-        machine.wait(machine.context()?);
+        machine.synchronize(machine.on(stream)?)?;
+    }
+    fn cuStreamWaitEvent(stream: usize, event: usize, flags: u32) {
+        machine.hold_until(machine.on(stream)?, event, flags)?;
+    }
+    fn cuEventCreate(out: *mut usize, flags: u32) {
+        *out = machine.create_event(machine.context()?, flags)?;
+    }
+    fn cuEventDestroy_v2(event: usize) {
+        machine.destroy_event(event)?;
+    }
+    fn cuEventRecord(event: usize, stream: usize) {
+        machine.record(event, machine.on(stream)?)?;
+    }
+    fn cuEventSynchronize(event: usize) {
+        machine.wait_for(event)?;
+    }
+    fn cuEventQuery(event: usize) {
+        machine.query(event)?;
+    }
+    fn cuEventElapsedTime(out: *mut f32, start: usize, end: usize) {
+        *out = machine.milliseconds(start, end)?;
     }
 }

@@ -3,6 +3,7 @@
 //! It has two devices, runs kernels on the emulator, and is stricter than the real drivers:
 //!
 //! - Device memory starts dirty, the host faults if it touches it, and addresses are never reused.
+//! - Queued work runs only when something waits for it, and nothing that it needs can be released.
 //! - A wrong context, a freed or out-of-range pointer, and a bad launch shape are refused.
 //! - Each refusal is also kept as a complaint. Complaints that no test took, and leaks, are printed
 //!   at exit, and make the process fail.
@@ -14,11 +15,13 @@
 
 mod compiler;
 mod control;
+mod copies;
 mod cuda;
 mod hip;
 mod machine;
 mod memory;
 mod module;
+mod stream;
 
 /// Exports C functions that run their body on the locked [`machine::Machine`], and return the
 /// status that `$status` gives for a refusal.

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex, MutexGuard};
 
-use crate::compiler::Program;
-use crate::memory::{Memory, Owner};
+use crate::compiler::{Built, Program};
+use crate::memory::Memory;
 use crate::module::Module;
+use crate::stream::Streams;
 
 pub const DEVICES: usize = 2;
 
@@ -21,11 +22,13 @@ pub enum Refusal {
     BadImage,
     BadLaunchShape,
     IllegalAddress,
-    /// Memory or a module was released before a wait for the last launch.
+    /// Something was released while queued work still needs it.
     StillInUse,
     // The rest are no fault of the caller.
     OutOfMemory,
     NotFound,
+    NotReady,
+    KernelFailed,
     NotSupported,
     DoesNotCompile,
     Injected,
@@ -43,10 +46,12 @@ pub struct Machine {
     /// How often each device's primary context is retained.
     pub retained: [usize; DEVICES],
     pub memory: Memory,
-    /// The devices with a launch that nothing has waited for.
-    pub busy: Vec<Owner>,
+    /// The size of each pinned allocation, by address.
+    pub pinned: HashMap<usize, usize>,
+    pub streams: Streams,
     pub modules: HashMap<usize, Module>,
     pub programs: HashMap<usize, Program>,
+    pub built: Built,
     handles: usize,
     pub calls: HashMap<&'static str, u64>,
     pub complaints: Vec<String>,
@@ -60,17 +65,12 @@ impl Machine {
         self.handles
     }
 
-    pub fn wait(&mut self, owner: Owner) {
-        self.busy.retain(|&busy| busy != owner);
-    }
-
-    pub fn idle(&self, owner: Owner) -> Result<Owner> {
-        require(!self.busy.contains(&owner), Refusal::StillInUse).map(|()| owner)
-    }
-
     pub fn leaks(&self) -> Vec<String> {
         let counts = [
             (self.memory.live(), "allocations"),
+            (self.pinned.len(), "pinned allocations"),
+            (self.streams.live().0, "streams"),
+            (self.streams.live().1, "events"),
             (self.modules.len(), "modules"),
             (self.programs.len(), "programs"),
             (self.retained.iter().sum(), "retained contexts"),
@@ -106,23 +106,30 @@ extern "C" fn report() {
 pub fn call(name: &'static str, body: impl FnOnce(&mut Machine) -> Result) -> Result {
     let mut machine = lock();
     *machine.calls.entry(name).or_default() += 1;
+    let mut injected = false;
     if let Some(left) = machine.fail_after.filter(|_| !is_cleanup(name)) {
         machine.fail_after = left.checked_sub(1);
-        require(left > 0, Refusal::Injected)?;
+        injected = left == 0;
     }
+    // A real wait fails because of the work that it waited for, so that work is over.
+    require(!injected || name.contains("Synchronize"), Refusal::Injected)?;
     body(&mut machine).inspect_err(|refusal| {
-        use Refusal::{DoesNotCompile, NotFound, NotSupported, OutOfMemory};
-        if ![OutOfMemory, NotFound, NotSupported, DoesNotCompile].contains(refusal) {
+        use Refusal::{
+            DoesNotCompile, KernelFailed, NotFound, NotReady, NotSupported, OutOfMemory,
+        };
+        if ![OutOfMemory, NotFound, NotReady, KernelFailed, NotSupported, DoesNotCompile]
+            .contains(refusal)
+        {
             machine.complaints.push(format!("{name}: {refusal:?}"));
         }
-    })
+    })?;
+    require(!injected, Refusal::Injected)
 }
 
-/// Calls that a release needs. If one fails, no caller could avoid a leak.
+/// Calls that release something. If one fails, no caller could avoid a leak.
 fn is_cleanup(name: &str) -> bool {
-    ["Free", "Unload", "Destroy", "Release", "Current", "etDevice", "Synchronize"]
-        .iter()
-        .any(|part| name.contains(part) && !name.contains("Properties"))
+    ["Free", "Unload", "Destroy", "Release", "PopCurrent"].iter().any(|part| name.contains(part))
+        || (name == "hipSetDevice" && crate::hip::has_left_first_device())
 }
 
 /// Copies `text` and a NUL into a buffer of `room` bytes.

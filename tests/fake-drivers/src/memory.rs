@@ -10,7 +10,7 @@ const PAGE: usize = 1 << 16;
 const DIRTY_BELOW: usize = 64 << 20;
 
 /// A device of one vendor.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Owner {
     Cuda(usize),
     Hip(usize),
@@ -29,6 +29,17 @@ impl Allocation {
             // SAFETY: the pages are part of a mapping that only this allocation uses.
             assert_eq!(unsafe { libc::mprotect(start as *mut _, len, access) }, 0);
         }
+    }
+}
+
+impl Owner {
+    pub fn warp_size(self) -> usize {
+        if self == Self::Hip(1) { 64 } else { 32 }
+    }
+
+    /// The most shared memory that a block can have.
+    pub fn shared_bytes(self) -> usize {
+        if self == Self::Cuda(1) { 227 << 10 } else { 64 << 10 }
     }
 }
 
@@ -93,6 +104,15 @@ impl Memory {
         Ok(allocation)
     }
 
+    pub fn check(&self, owner: Owner, address: usize, bytes: usize) -> Result {
+        self.find(owner, address, bytes).map(drop)
+    }
+
+    /// The size of the allocation that starts at `address`.
+    pub fn size(&self, address: usize) -> Result<usize> {
+        self.0.get(&address).map(|allocation| allocation.bytes).ok_or(Refusal::BadPointer)
+    }
+
     pub fn holds(&self, owner: Owner, address: usize) -> bool {
         self.find(owner, address, 0).is_ok()
     }
@@ -111,16 +131,6 @@ impl Memory {
         work(unsafe { std::slice::from_raw_parts_mut(address as *mut u8, bytes) });
         allocation.protect(libc::PROT_NONE);
         Ok(())
-    }
-
-    pub unsafe fn upload(&self, owner: Owner, to: usize, from: *const u8, bytes: usize) -> Result {
-        // SAFETY: the caller gives `bytes` readable bytes.
-        self.with(owner, to, bytes, |to| unsafe { to.as_mut_ptr().copy_from(from, bytes) })
-    }
-
-    pub unsafe fn download(&self, owner: Owner, to: *mut u8, from: usize, bytes: usize) -> Result {
-        // SAFETY: the caller gives `bytes` writable bytes.
-        self.with(owner, from, bytes, |from| unsafe { to.copy_from(from.as_ptr(), bytes) })
     }
 
     pub fn copy(&self, owner: Owner, to: usize, from: usize, bytes: usize) -> Result {

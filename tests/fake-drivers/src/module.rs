@@ -8,16 +8,20 @@ use soa_gpu::emulator::{self, ThreadOrder};
 use crate::compiler::Image;
 use crate::machine::{Machine, Refusal, Result, require};
 use crate::memory::Owner;
+use crate::stream::StreamId;
 
 pub struct Module {
     owner: Owner,
     code: Code,
+    /// The most dynamic shared memory that a launch may ask for.
+    shared_bytes: usize,
 }
 
 enum Code {
     Compiled {
         symbol: String,
         parameters: Vec<String>,
+        sizes: Vec<usize>,
         module: emulator::Module,
     },
     /// It loads, but nothing here can run it.
@@ -37,13 +41,16 @@ impl Machine {
         // SAFETY: the caller gives an image from the fake compiler, or text that ends in NUL.
         let code = unsafe {
             if let Some(image) = Image::read(image) {
-                require(image.architecture == architecture, Refusal::BadImage)?;
+                let specific = architecture.starts_with("sm_")
+                    && image.architecture == format!("{architecture}a");
+                require(image.architecture == architecture || specific, Refusal::BadImage)?;
                 let module =
                     emulator::Module::load(image.library).map_err(|_| Refusal::BadImage)?;
                 self.memory.add_global(owner, module.fault_record() as usize, 24);
                 Code::Compiled {
                     symbol: image.symbol.into(),
                     parameters: parameters(image.library),
+                    sizes: sizes(image.library).ok_or(Refusal::BadImage)?,
                     module,
                 }
             } else {
@@ -55,7 +62,8 @@ impl Machine {
             }
         };
         let handle = self.new_handle();
-        self.modules.insert(handle, Module { owner, code });
+        let shared_bytes = if let Owner::Cuda(_) = owner { 48 << 10 } else { owner.shared_bytes() };
+        self.modules.insert(handle, Module { owner, code, shared_bytes });
         Ok(handle)
     }
 
@@ -66,8 +74,10 @@ impl Machine {
     }
 
     pub fn unload(&mut self, owner: Owner, handle: usize) -> Result {
-        if let Code::Compiled { module, .. } = self.code(self.idle(owner)?, handle)? {
-            self.memory.remove_global(module.fault_record() as usize);
+        if let Code::Compiled { module, .. } = self.code(owner, handle)? {
+            let record = module.fault_record() as usize;
+            self.streams.require_unused(|address| address == record)?;
+            self.memory.remove_global(record);
         }
         self.modules.remove(&handle);
         Ok(())
@@ -105,9 +115,17 @@ impl Machine {
         }
     }
 
+    pub fn allow_shared(&mut self, owner: Owner, function: usize, bytes: usize) -> Result {
+        let handle = function.wrapping_sub(FUNCTION);
+        self.code(owner, handle)?;
+        require(bytes <= owner.shared_bytes(), Refusal::InvalidValue)?;
+        self.modules.entry(handle).and_modify(|module| module.shared_bytes = bytes);
+        Ok(())
+    }
+
     pub unsafe fn launch(
         &mut self,
-        owner: Owner,
+        stream @ (owner, _): StreamId,
         function: usize,
         [blocks, threads]: [[u32; 3]; 2],
         shared_bytes: u32,
@@ -121,15 +139,14 @@ impl Machine {
         let fits = within(grid.blocks, [(1 << 31) - 1, 65_535, 65_535])
             && within(grid.threads, [1024, 1024, 64])
             && grid.threads.iter().product::<usize>() <= 1024
-            && shared_bytes <= 48 << 10
             && (fits_hip || matches!(owner, Owner::Cuda(_)));
         require(fits, Refusal::BadLaunchShape)?;
 
-        let Code::Compiled { parameters, module, .. } =
-            self.code(owner, function.wrapping_sub(FUNCTION))?
-        else {
+        let (handle, shared_bytes) = (function.wrapping_sub(FUNCTION), shared_bytes as usize);
+        let Code::Compiled { parameters, sizes, module, .. } = self.code(owner, handle)? else {
             return Err(Refusal::NotSupported);
         };
+        require(shared_bytes <= self.modules[&handle].shared_bytes, Refusal::BadLaunchShape)?;
         require(parameters.is_empty() || !values.is_null(), Refusal::InvalidValue)?;
         for (i, parameter) in parameters.iter().enumerate() {
             // A view's first address follows its length.
@@ -145,13 +162,38 @@ impl Machine {
                 )?;
             }
         }
-        // SAFETY: the shape was checked, and the caller answers for the kernel.
-        let run = || unsafe { module.run(grid, ThreadOrder::Forward, values) };
-        self.memory.with_all(owner, run).map_err(|_| Refusal::OutOfMemory)?;
-        self.wait(owner);
-        self.busy.push(owner);
-        Ok(())
+        let copy = |(i, &size): (usize, &usize)| {
+            let mut words = vec![0usize; size.div_ceil(8)];
+            // SAFETY: the caller gives a value of that size for each parameter.
+            unsafe { words.as_mut_ptr().cast::<u8>().copy_from((*values.add(i)).cast(), size) };
+            words
+        };
+        let values: Vec<_> = sizes.iter().enumerate().map(copy).collect();
+        // Any word of a parameter may be an address.
+        let uses = [values.concat(), vec![module.fault_record() as usize]].concat();
+        let work = move |machine: &mut Self| {
+            let Code::Compiled { module, .. } = machine.code(owner, handle)? else {
+                return Err(Refusal::BadHandle);
+            };
+            let values: Vec<_> = values.iter().map(|value| value.as_ptr().cast()).collect();
+            // SAFETY: the shape was checked, and the caller answers for the kernel.
+            let run = || unsafe {
+                module.launch(grid, shared_bytes, ThreadOrder::Forward, values.as_ptr())
+            };
+            machine.memory.with_all(owner, run).map_err(|_| Refusal::KernelFailed)
+        };
+        self.queue(stream, uses, Box::new(work))
     }
+}
+
+/// The sizes of the parameters, as sizes.cuh leaves them in a binary.
+fn sizes(library: &[u8]) -> Option<Vec<usize>> {
+    const TAG: &[u8] = b"parameter sizes\0";
+    let start = library.windows(TAG.len()).position(|bytes| bytes == TAG)? + TAG.len();
+    let mut numbers =
+        library[start..].as_chunks().0.iter().map(|&n| u32::from_ne_bytes(n) as usize);
+    let count = numbers.next()?;
+    Some(numbers.take(count).collect())
 }
 
 /// The parameter types that soa-gpu's header leaves in a binary.

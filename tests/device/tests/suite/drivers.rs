@@ -30,7 +30,7 @@ fn a_collection_takes_one_allocation_and_one_copy_each_way(device: &Device) {
     let round_trip = || drop(device.upload(&event()).unwrap().download().unwrap());
     assert_eq!(
         count_calls([c"lloc", c"HtoD", c"DtoH", c"Memset", c"Free"], round_trip),
-        [1, 1, 1, 0, 1]
+        [1, 1, 1, 0, 0]
     );
 }
 
@@ -44,8 +44,9 @@ fn a_source_is_compiled_once(device: &Device) {
 }
 
 fn each_failed_call_is_named_and_leaks_nothing(device: &Device) {
-    let job = || {
-        let device = Device::open(device.name())?;
+    // What the job makes is released after the failure is past, since a release cannot report one.
+    let job = |kept: &mut Option<Device>| {
+        let device = kept.insert(Device::open(device.name())?).clone();
         let mut cells = DeviceCollection::<Cell>::zeroed(&device, 1)?;
         // SAFETY: the only write is atomic.
         unsafe { device.compile(&threads(), "count")?.launch(Grid::new(1, 5), (&mut cells,)) }?;
@@ -54,7 +55,10 @@ fn each_failed_call_is_named_and_leaks_nothing(device: &Device) {
     };
     let before = take_report();
     let mut calls = 0;
-    while let Some(result) = with_failure(calls, job) {
+    while let Some(result) = {
+        let mut kept = None;
+        with_failure(calls, || job(&mut kept))
+    } {
         let message = result.unwrap_err().to_string();
         assert!(message.contains(" failed: refused by the fake"), "call {calls}: {message}");
         assert_eq!(take_report(), before, "after {message}");
@@ -96,17 +100,20 @@ fn on_device(device: &Device, work: impl FnOnce()) {
 }
 
 fn the_fakes_refuse_bad_pointers_and_contexts(device: &Device) {
-    let name = if device.backend() == Backend::Cuda { "cuMemsetD8_v2" } else { "hipMemsetD8" };
+    let name =
+        if device.backend() == Backend::Cuda { "cuMemsetD8Async" } else { "hipMemsetD8Async" };
     // SAFETY: that is its type.
-    let memset = unsafe { function::<extern "C" fn(u64, u8, usize) -> i32>(name) };
-    let cells = DeviceCollection::<Cell>::zeroed(device, 32).unwrap();
+    let fill = unsafe { function::<extern "C" fn(u64, u8, usize, usize) -> i32>(name) };
+    let memset = |to, value, bytes| fill(to, value, bytes, 0);
+    device.memory_pool().set_cap(0);
+    let cells = DeviceCollection::<Cell>::zeroed(device, 64).unwrap();
     let address = cells.base().address();
 
     // This also shows that the library leaves the thread's context as it found it.
-    assert_ne!(memset(address, 0, 128), 0);
+    assert_ne!(memset(address, 0, 256), 0);
     on_device(device, || {
-        assert_eq!(memset(address, 0, 128), 0);
-        assert_ne!(memset(address + 1, 0, 128), 0);
+        assert_eq!(memset(address, 0, 256), 0);
+        assert_ne!(memset(address + 1, 0, 256), 0);
         drop(cells);
         assert_ne!(memset(address, 0, 1), 0);
     });
@@ -129,6 +136,7 @@ fn the_fakes_refuse_bad_launches(device: &Device) {
     });
     assert_eq!(complaints(), ["BadLaunchShape", "BadLaunchShape", "BadLaunchShape", "BadHandle"]);
 
+    device.memory_pool().set_cap(0);
     let freed = device.upload(&event()).unwrap().column_base(|c| c.id);
     let mut there = device.upload(&event()).unwrap();
     let arguments = (&mut there, true, hit(0).charge, [0i16; 4], ByValue([0f32; 2]), freed, 0usize);

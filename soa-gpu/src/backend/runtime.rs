@@ -1,0 +1,229 @@
+//! One stream of a device, and what the streams of a device share.
+
+use std::collections::HashMap;
+use std::ffi::CString;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use super::driver::{Driver, Entered, Facts, Handle, Space};
+use super::event::SpareEvents;
+use super::lock;
+use super::pool::MemoryPool;
+use crate::source::Unit;
+use crate::tensor::Encoding;
+use crate::{Binary, Error, Result};
+
+/// When this many binaries are kept, all are dropped.
+const CACHED_BINARIES: usize = 256;
+
+/// Runs work on a device, in the order of the calls. Clones share that order.
+#[derive(Clone)]
+pub struct Runtime(Arc<Open>);
+
+struct Open {
+    stream: Arc<Stream>,
+    context: Arc<Context>,
+}
+
+pub(super) struct Context {
+    pub driver: Arc<dyn Driver>,
+    pub memory: MemoryPool,
+    pub pinned: MemoryPool,
+    pub events: SpareEvents,
+    binaries: Mutex<HashMap<(String, CString), Binary>>,
+}
+
+/// The driver's stream. Idle memory that was last used on it keeps it alive.
+pub(super) struct Stream {
+    driver: Arc<dyn Driver>,
+    pub handle: Handle,
+    /// Whether all of its work is done, and no more can come.
+    closed: AtomicBool,
+}
+
+impl Stream {
+    pub fn is_closed(&self) -> bool {
+        self.closed.load(Ordering::Acquire)
+    }
+
+    pub fn synchronize(&self) -> Result<()> {
+        // SAFETY: the stream is live.
+        unsafe { self.driver.enter()?.synchronize(self.handle) }
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        if self.handle != Handle::DEFAULT_STREAM {
+            // SAFETY: the stream is not used again.
+            let _ = self.driver.enter().and_then(|it| unsafe { it.destroy_stream(self.handle) });
+        }
+    }
+}
+
+impl Drop for Open {
+    fn drop(&mut self) {
+        self.stream.closed.store(self.stream.synchronize().is_ok(), Ordering::Release);
+    }
+}
+
+impl Runtime {
+    /// The default stream of a device.
+    pub(super) fn new(driver: impl Driver) -> Self {
+        let driver: Arc<dyn Driver> = Arc::new(driver);
+        let context = Context {
+            memory: MemoryPool::new(&driver, Space::Device),
+            pinned: MemoryPool::new(&driver, Space::Pinned),
+            events: SpareEvents::new(&driver),
+            binaries: Mutex::default(),
+            driver,
+        };
+        Self::on(Arc::new(context), Handle::DEFAULT_STREAM)
+    }
+
+    fn on(context: Arc<Context>, handle: Handle) -> Self {
+        let stream = Stream { driver: context.driver.clone(), handle, closed: false.into() };
+        Self(Arc::new(Open { stream: Arc::new(stream), context }))
+    }
+
+    /// Another stream of the same device.
+    pub fn new_stream(&self) -> Result<Self> {
+        // SAFETY: the device is entered.
+        Ok(Self::on(self.0.context.clone(), unsafe { self.enter()?.0.create_stream() }?))
+    }
+
+    pub(super) fn context(&self) -> &Arc<Context> {
+        &self.0.context
+    }
+
+    pub(super) fn stream(&self) -> &Arc<Stream> {
+        &self.0.stream
+    }
+
+    #[inline]
+    pub(super) fn enter(&self) -> Result<(Entered<'_>, Handle)> {
+        Ok((self.0.context.driver.enter()?, self.0.stream.handle))
+    }
+
+    pub fn description(&self) -> String {
+        self.0.context.driver.description()
+    }
+
+    pub fn facts(&self) -> &Facts {
+        self.0.context.driver.facts()
+    }
+
+    /// Whether the device's addresses are the host's, and its work is done when a call returns.
+    pub fn is_host(&self) -> bool {
+        self.facts().memory_bytes.is_none()
+    }
+
+    pub fn memory_pool(&self) -> &MemoryPool {
+        &self.0.context.memory
+    }
+
+    pub fn pinned_pool(&self) -> &MemoryPool {
+        &self.0.context.pinned
+    }
+
+    pub fn check_compiler(&self) -> Result<()> {
+        self.0.context.driver.check_compiler()
+    }
+
+    /// Compiles a unit once for all streams of the device.
+    pub(crate) fn compile(&self, unit: &Unit) -> Result<Binary> {
+        let Context { driver, binaries, .. } = &*self.0.context;
+        let key = (unit.kernel.clone(), unit.text.clone());
+        if let Some(binary) = lock(binaries).get(&key) {
+            return Ok(binary.clone());
+        }
+        let binary = driver.compile(unit)?;
+        let mut binaries = lock(binaries);
+        if binaries.len() >= CACHED_BINARIES {
+            binaries.clear();
+        }
+        binaries.insert(key, binary.clone());
+        Ok(binary)
+    }
+
+    /// Waits until all work so far is done.
+    pub fn synchronize(&self) -> Result<()> {
+        self.0.stream.synchronize()
+    }
+
+    /// # Safety
+    ///
+    /// The address lies in this device's memory.
+    #[allow(dead_code)]
+    pub(crate) unsafe fn encode_tensor_map(&self, encoding: &Encoding) -> Result<[u64; 16]> {
+        // SAFETY: the caller's promise.
+        unsafe { self.enter()?.0.encode_tensor_map(encoding) }.unwrap_or_else(|| {
+            Err(Error::Unsupported { device: self.description(), operation: "encode a tensor map" })
+        })
+    }
+}
+
+/// Copies and fills. Each range may be empty.
+///
+/// Device ranges must lie in live memory that no other stream is using, and that nothing but queued
+/// work borrows in a way that the operation would break.
+impl Runtime {
+    #[inline]
+    fn queue(
+        &self,
+        bytes: usize,
+        work: impl FnOnce(&dyn Driver, Handle) -> Result<()>,
+    ) -> Result<()> {
+        if bytes == 0 {
+            return Ok(());
+        }
+        let (driver, stream) = self.enter()?;
+        work(&*driver, stream)
+    }
+
+    /// Runs `work`, which queues on this stream, and waits for what it queued even if it fails.
+    pub fn finishing<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<R> {
+        // With the device entered beforehand, nothing can fail between the work and the wait.
+        let (driver, stream) = self.enter()?;
+        let outcome = work();
+        // SAFETY: the stream is live.
+        let waited = unsafe { driver.synchronize(stream) };
+        outcome.and_then(|value| waited.map(|()| value))
+    }
+
+    /// Queues a fill.
+    pub unsafe fn fill(&self, to: u64, value: u8, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        self.queue(bytes, |driver, stream| unsafe { driver.fill(to, value, bytes, stream) })
+    }
+
+    /// Queues a copy between ranges that do not overlap.
+    pub unsafe fn copy(&self, to: u64, from: u64, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        self.queue(bytes, |driver, stream| unsafe { driver.copy(to, from, bytes, stream) })
+    }
+
+    /// Queues a copy from the host, whose bytes must stay as they are until it is done.
+    pub unsafe fn upload(&self, to: u64, from: *const u8, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        self.queue(bytes, |driver, stream| unsafe { driver.upload(to, from, bytes, stream) })
+    }
+
+    /// Queues a copy to the host, whose bytes must stay live and unused until it is done.
+    pub unsafe fn download(&self, to: *mut u8, from: u64, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        self.queue(bytes, |driver, stream| unsafe { driver.download(to, from, bytes, stream) })
+    }
+
+    /// Copies from the host, and waits.
+    pub unsafe fn write(&self, to: u64, from: &[u8]) -> Result<()> {
+        // SAFETY: the caller's promise, and `from` is borrowed until the copy is done.
+        self.finishing(|| unsafe { self.upload(to, from.as_ptr(), from.len()) })
+    }
+
+    /// Copies to the host, and waits.
+    pub unsafe fn read(&self, to: &mut [u8], from: u64) -> Result<()> {
+        // SAFETY: the caller's promise, and `to` is borrowed until the copy is done.
+        self.finishing(|| unsafe { self.download(to.as_mut_ptr(), from, to.len()) })
+    }
+}
