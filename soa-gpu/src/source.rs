@@ -77,7 +77,7 @@ impl Source {
         // The blank line after the user's text ends it even if its last character is a backslash.
         let text = format!(
             "#define SOA_RANGE_CHECKS {}\n#define SOA_KERNEL ::{}\n\
-             #line 1 \"soa.cuh\"\n{}#line 1 \"signature.cuh\"\n{}\
+             {}#line 1 \"signature.cuh\"\n{}\
              #line 1 \"{file}\"\n{own}\n\n\
              #line 1 \"the kernel's name\"\nSOA_SIGNATURE(SOA_KERNEL)\n",
             u8::from(self.range_checks),

@@ -5,7 +5,12 @@ use std::ffi::OsString;
 use std::fs;
 use std::process::{Command, Output, Stdio};
 
+use super::shared;
+use crate::header::device_files;
 use crate::{Error, Result};
+
+const BUILT_INS: &str =
+    device_files!("prelude.cuh", "atomics.cuh", "collectives.cuh", "intrinsics.cuh", "entry.cuh");
 
 const FLAGS: [&str; 9] = [
     "-std=c++17",
@@ -50,9 +55,8 @@ pub fn compile(unit: &[u8], kernel: &str, warp_size: usize) -> Result<Vec<u8>> {
     let folder =
         tempfile::tempdir().map_err(|error| Error::call("making a temporary folder", error))?;
     let (source, library) = (folder.path().join("kernel.cpp"), folder.path().join("kernel.so"));
-    let prelude = concat!("#line 1 \"prelude.cuh\"\n", include_str!("prelude.cuh")).as_bytes();
-    let entry = concat!("#line 1 \"entry.cuh\"\n", include_str!("entry.cuh")).as_bytes();
-    fs::write(&source, [prelude, entry, unit, b"SOA_EXPORTS(SOA_KERNEL)\n"].concat())
+    let unit = shared::bind_dynamic_arrays(unit);
+    fs::write(&source, [BUILT_INS.as_bytes(), &unit, b"SOA_EXPORTS(SOA_KERNEL)\n"].concat())
         .map_err(|error| Error::call("writing the source", error))?;
 
     // Without these, calling a function that has no body ends the process, and a large frame can

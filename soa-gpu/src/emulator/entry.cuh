@@ -13,14 +13,14 @@ template <auto kernel, class... Parameter>
 static inline void run_threads(Block& work, const Slot<Parameter>&... slots) {
   const uint3 size = work.threads;
   const unsigned count = size.x * size.y * size.z;
-  while (work.started < count) {
+  while (work.started < work.limit) {
     const unsigned n = work.reversed ? count - ++work.started : work.started++;
     threadIdx = count == size.x ? uint3{n, 0, 0} : uint3{n % size.x, n / size.x % size.y, n / size.x / size.y};
     kernel(slots.value...);
   }
 }
 
-// Runs the block's threads that have not started, until one suspends this fiber or all have ended.
+// Starts the block's threads one by one, until one suspends this fiber or the limit is reached.
 template <auto kernel, class... Parameter>
 static inline void soa_run(void (*)(Parameter...), void* job, const void* const* parameters, const void* on) {
   Block* const work = block = static_cast<Block*>(job);
@@ -43,5 +43,6 @@ static inline void soa_run(void (*)(Parameter...), void* job, const void* const*
                                   const void* soa_fiber) {                                         \
     soa_emulator::soa_run<__VA_ARGS__>(__VA_ARGS__, soa_work, soa_values, soa_fiber);              \
   }                                                                                                \
+  SOA_EXPORT unsigned soa_warp_size() { return soa_emulator::lanes_in_warp; }                      \
   SOA_EXPORT void* soa_fault_record() { return &soa_fault; }                                       \
   SOA_EXPORT void* soa_signature_text() { return &soa_signature; }

@@ -4,10 +4,14 @@
 
 #![allow(missing_docs)]
 
+mod block;
 mod compiler;
 mod module;
 mod schedule;
+mod shared;
+mod wait;
 
 pub use compiler::{build, check_compiler, compile};
 pub use module::Module;
-pub use schedule::ThreadOrder;
+pub use block::ThreadOrder;
+pub use shared::MOST_SHARED_BYTES;

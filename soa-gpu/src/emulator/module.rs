@@ -6,12 +6,14 @@ use std::ffi::c_void;
 use libloading::Library;
 use tempfile::TempDir;
 
-use super::schedule::{self, RunThreads, ThreadOrder};
+use super::block::{Launch, RunThreads, ThreadOrder};
+use super::schedule;
 use crate::backend::Fault;
 use crate::{Error, Grid, Result};
 
 pub struct Module {
     run_threads: RunThreads,
+    warp_size: u32,
     fault_record: unsafe extern "C" fn() -> *mut Fault,
     /// Keeps the two functions valid.
     _library: Library,
@@ -22,7 +24,7 @@ pub struct Module {
 impl Module {
     /// # Safety
     ///
-    /// `image` came from [`build`](super::build), and its static constructors are sound to run.
+    /// `image` came from [`compile`](super::compile), and its static constructors are sound to run.
     pub unsafe fn load(image: &[u8]) -> Result<Self> {
         let folder =
             tempfile::tempdir().map_err(|error| Error::call("making a temporary folder", error))?;
@@ -35,10 +37,13 @@ impl Module {
                 error.source().map_or(error.to_string(), ToString::to_string),
             )
         };
-        // SAFETY: the caller's promise; entry.cuh declares both functions with these types.
+        // SAFETY: the caller's promise; entry.cuh declares the functions with these types.
         unsafe {
             let library = Library::new(&path).map_err(failed)?;
+            let warp_size: unsafe extern "C" fn() -> u32 =
+                *library.get("soa_warp_size").map_err(failed)?;
             Ok(Self {
+                warp_size: warp_size(),
                 run_threads: *library.get("soa_run_threads").map_err(failed)?,
                 fault_record: *library.get("soa_fault_record").map_err(failed)?,
                 _library: library,
@@ -75,11 +80,13 @@ impl Module {
     pub unsafe fn launch(
         &self,
         grid: Grid,
-        _shared_bytes: usize,
+        shared_bytes: usize,
         order: ThreadOrder,
         parameters: *const *const c_void,
     ) -> Result<()> {
+        let Self { run_threads, warp_size, .. } = *self;
+        let launch = Launch { run_threads, parameters, grid, order, warp_size, shared_bytes };
         // SAFETY: the caller's promise.
-        unsafe { schedule::run(self.run_threads, grid, order, parameters) }
+        unsafe { schedule::run(&launch) }
     }
 }

@@ -1,4 +1,4 @@
-// The CUDA built-ins that the emulator offers, for a host C++ compiler.
+// CUDA's keywords and thread indices for a host C++ compiler, and the way to the scheduler.
 
 #include <math.h>
 
@@ -13,6 +13,7 @@
 #define __align__(n) __attribute__((aligned(n)))
 // Each CPU thread runs one block at a time.
 #define __shared__ thread_local
+#define HIP_DYNAMIC_SHARED(T, name) static __shared__ T(&name)[] = ::soa_emulator::DynamicShared{};
 
 #ifdef _WIN32
 #define SOA_EXPORT extern "C" __declspec(dllexport)
@@ -33,76 +34,81 @@ struct dim3 : uint3 {
 
 static thread_local uint3 threadIdx, blockIdx, blockDim, gridDim;
 
+static constexpr int warpSize = SOA_WARP_SIZE;
+
 namespace soa_emulator {
 
-// The mirror of `Block` in schedule.rs.
+using Word = unsigned long long;
+
+// Where a built-in was called. As a default argument, it is the caller's place.
+struct Site {
+  const char* file;
+  unsigned line;
+  Site(const char* file = __builtin_FILE(), unsigned line = __builtin_LINE()) : file(file), line(line) {}
+};
+
+// These three mirror wait.rs and block.rs, which say what they mean.
+enum class Reason : unsigned { stopped, failed, paused, barrier, named_lanes, active_lanes };
+
+struct Wait {
+  Reason reason;
+  unsigned thread;
+  const char* name;
+  Site site;
+  Word mask, value;
+};
+
 struct Block {
   uint3 index, threads, blocks;
-  unsigned started, reversed;
-  void (*suspend)(const void* fiber, bool for_good);
+  unsigned started, limit, reversed, shared_bytes;
+  unsigned char* shared;
+  void (*suspend)(const void* fiber, const Wait& wait);
+  unsigned arrived, agreed;
+  Word lanes, values[64];
 };
 
 static thread_local Block* block;
 static thread_local const void* fiber;
 
+static inline unsigned thread_number() {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+
+// Lets other threads run until this one may go on. The block then holds what they brought.
+__attribute__((noinline, unused)) static const Block& wait(Reason reason, const char* name, Site site,
+                                                           Word mask = 0, Word value = 0) {
+  const uint3 thread = threadIdx;
+  const void* const own = fiber;
+  block->suspend(own, {reason, thread_number(), name, site, mask, value});
+  fiber = own;
+  threadIdx = thread;
+  return *block;
+}
+
 [[noreturn]] static inline void stop_thread() {
-  block->suspend(fiber, true);
+  wait(Reason::stopped, "", {});
   __builtin_unreachable();
 }
 
-// Keeps an argument out of type deduction, so that it converts as it would to CUDA's overloads.
-template <class T>
-struct Same {
-  using Type = T;
+// Ends the launch with an error, which says that the thread did `what`.
+[[noreturn]] static inline void fail(const char* what, Site site = {}) {
+  wait(Reason::failed, what, site);
+  __builtin_unreachable();
+}
+
+static inline void pause() { wait(Reason::paused, "", {}); }
+
+// What each `extern __shared__` array is bound to. A CPU thread's buffer never moves.
+struct DynamicShared {
+  template <class T>
+  operator T&() const { return *reinterpret_cast<T*>(block->shared); }
 };
 
-template <class T, class Update>
-static inline T update(T* address, Update change) {
-  T old, changed;
-  __atomic_load(address, &old, __ATOMIC_RELAXED);
-  do changed = change(old);
-  while (!__atomic_compare_exchange(address, &old, &changed, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
-  return old;
+template <class To, class From>
+static inline To bits(From from) {
+  To to{};
+  __builtin_memcpy((void*)&to, &from, sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
+  return to;
 }
 
 }  // namespace soa_emulator
-
-static inline void __syncthreads() {
-  const uint3 thread = threadIdx;
-  const void* const fiber = soa_emulator::fiber;
-  soa_emulator::block->suspend(fiber, false);
-  soa_emulator::fiber = fiber;
-  threadIdx = thread;
-}
-
-static inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
-
-#define SOA_ATOMIC(name, result)                                                                   \
-  template <class T>                                                                               \
-  static inline T name(T* address, typename soa_emulator::Same<T>::Type value) {                   \
-    return soa_emulator::update(address, [=](T old) { return T(result); });                        \
-  }
-SOA_ATOMIC(atomicAdd, old + value)
-SOA_ATOMIC(atomicSub, old - value)
-SOA_ATOMIC(atomicMin, value < old ? value : old)
-SOA_ATOMIC(atomicMax, value > old ? value : old)
-SOA_ATOMIC(atomicAnd, old & value)
-SOA_ATOMIC(atomicOr, old | value)
-SOA_ATOMIC(atomicXor, old ^ value)
-SOA_ATOMIC(atomicExch, value)
-SOA_ATOMIC(atomicInc, old >= value ? 0 : old + 1)
-SOA_ATOMIC(atomicDec, old == 0 || old > value ? value : old - 1)
-
-template <class T>
-static inline T atomicCAS(T* address, typename soa_emulator::Same<T>::Type expected,
-                          typename soa_emulator::Same<T>::Type value) {
-  return soa_emulator::update(address, [=](T old) { return old == expected ? value : old; });
-}
-
-template <class A, class B>
-static inline auto min(A a, B b) { return b < a || a != a ? b : a; }
-template <class A, class B>
-static inline auto max(A a, B b) { return b > a || a != a ? b : a; }
-template <class T>
-static inline T __ldg(const T* address) { return *address; }
-static inline float rsqrtf(float x) { return 1.0f / sqrtf(x); }

@@ -9,6 +9,14 @@ use std::fmt;
 use soa_core::PodRow;
 pub(crate) use types::{Spelling, Types, same as same_type};
 
+/// The text of these files, which lie beside the caller's. Compilers report lines under their names.
+macro_rules! device_files {
+    ($($file:literal),*) => {
+        concat!($("#line 1 \"", $file, "\"\n", include_str!($file)),*)
+    };
+}
+pub(crate) use device_files;
+
 /// A C++ header for `pod` structs, the same for CUDA, HIP and the emulator. It prints as its text.
 ///
 /// A [`Source`](crate::Source) has one already; this is for reading it.
@@ -53,7 +61,8 @@ impl Header {
 
 impl fmt::Display for Header {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(include_str!("soa.cuh"))?;
+        f.write_str(device_files!("soa.cuh", "warp.cuh"))?;
+        f.write_str("#line 1 \"declared structs\"\n")?;
         emit::definitions(f, &self.types)
     }
 }
