@@ -32,6 +32,7 @@ pub fn all_kernels() -> Vec<(Source, &'static str)> {
             ],
         ),
         (threads(), &["reverse_blocks", "coordinates", "count", "no_barrier"]),
+        (warps(), &["together"]),
         (odd_names(), &["odd_names", "last_of_many", "far_row"]),
     ];
     files
@@ -56,6 +57,10 @@ pub fn hits() -> Source {
 
 pub fn threads() -> Source {
     Source::new("threads.cu", include_str!("../kernels/threads.cu")).declare::<rows::Cell>()
+}
+
+pub fn warps() -> Source {
+    Source::new("warps.cu", include_str!("../kernels/warps.cu")).declare::<rows::Cell>()
 }
 
 pub fn odd_names() -> Source {
