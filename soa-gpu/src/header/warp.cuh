@@ -74,16 +74,18 @@ SOA_INLINE void copy_bytes(void* to, const void* from, u64 bytes) {
 #endif
 }
 
+// What a lane can send at once.
+#ifdef SOA_EMULATOR
+using LaneWord = u64;
+#else
+using LaneWord = u32;
+#endif
+
 // Sends a value of any size through `move`, a word at a time.
 template <class T, class Move>
 SOA_INLINE T by_words(T value, Move move) {
-#ifdef SOA_EMULATOR
-  using Word = u64;
-#else
-  using Word = u32;
-#endif
-  constexpr u64 count = (sizeof(T) + sizeof(Word) - 1) / sizeof(Word);
-  Word words[count] = {};
+  constexpr u64 count = (sizeof(T) + sizeof(LaneWord) - 1) / sizeof(LaneWord);
+  LaneWord words[count] = {};
   copy_bytes(words, &value, sizeof(T));
 #pragma unroll
   for (u64 k = 0; k < count; ++k) words[k] = move(words[k]);
@@ -95,7 +97,7 @@ SOA_INLINE T by_words(T value, Move move) {
 #define SOA_LANE_READ(name, built_in)                                                              \
   template <class T>                                                                               \
   SOA_INLINE T name(T value, u32 n) {                                                              \
-    return by_words(value, [n](auto word) { return SOA_WHOLE_WARP(built_in, word, n); });          \
+    return by_words(value, [n](LaneWord word) { return SOA_WHOLE_WARP(built_in, word, n); });      \
   }
 SOA_LANE_READ(shuffle, __shfl)
 SOA_LANE_READ(shuffle_up, __shfl_up)

@@ -39,7 +39,7 @@ __global__ void together(soa::ViewMut<Cell> cells, unsigned answers) {
   warp_sync();
   put(at_file_scope[t ^ 1]);
 
-  put_mask(ballot(t % 3 == 0));
+  put_mask(soa::ballot(t % 3 == 0));
   put(warp_any(t == 40) + 2 * warp_all(t != 40));
   put_mask(warp_match(t + 8 * (t % 3), 2));
   const Wide wide = shuffle_xor(Wide{u64(t) << 32, t, 0, 2 * t}, 1);
@@ -49,7 +49,7 @@ __global__ void together(soa::ViewMut<Cell> cells, unsigned answers) {
   put(warp_scan(t, [](u32 a, u32 b) { return a + b; }));
   put(warp_reduce(t, [](u32, u32 b) { return b; }));
 
-  const u64 all = ballot(true), odd = ballot(t % 2);
+  const u64 all = soa::ballot(true), odd = soa::ballot(t % 2);
   put(IN(all, __shfl_down, t, 3, 8));
   put(IN(all, __shfl, double(t), 9, 4));
   put_mask(t % 2 ? IN(odd, __ballot, t % 3 == 0) : 0);
