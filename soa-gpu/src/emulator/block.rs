@@ -170,7 +170,8 @@ impl<'a> Worker<'a> {
             }
             (self.block().lanes, self.block().values) = (lanes, values);
             for thread in self.in_order(warp.clone()) {
-                let chosen = self.waiting[thread].take_if(|_| lanes >> (thread - warp.start) & 1 == 1);
+                let chosen =
+                    self.waiting[thread].take_if(|_| lanes >> (thread - warp.start) & 1 == 1);
                 chosen.map_or(Ok(()), |(fiber, _)| self.resume(fiber))?;
             }
         }

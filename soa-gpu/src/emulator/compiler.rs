@@ -46,10 +46,6 @@ pub fn check_compiler() -> Result<()> {
     output.status.success().then_some(()).ok_or_else(|| Error::no_compiler(reason()))
 }
 
-pub fn build(unit: &[u8], kernel: &str) -> Result<Vec<u8>> {
-    compile(unit, kernel, 32)
-}
-
 /// The bytes of a shared library that runs the kernel of this translation unit, in warps of 32 or 64.
 pub fn compile(unit: &[u8], kernel: &str, warp_size: usize) -> Result<Vec<u8>> {
     let folder =

@@ -11,7 +11,7 @@ mod schedule;
 mod shared;
 mod wait;
 
-pub use compiler::{build, check_compiler, compile};
-pub use module::Module;
 pub use block::ThreadOrder;
+pub use compiler::{check_compiler, compile};
+pub use module::Module;
 pub use shared::MOST_SHARED_BYTES;

@@ -64,19 +64,6 @@ impl Module {
     ///
     /// `grid` is within the limits of a launch, `parameters` points at a value for each of the
     /// kernel's own, and the kernel is sound to run with them.
-    pub unsafe fn run(
-        &self,
-        grid: Grid,
-        order: ThreadOrder,
-        parameters: *const *const c_void,
-    ) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { self.launch(grid, 0, order, parameters) }
-    }
-
-    /// # Safety
-    ///
-    /// As for [`run`](Self::run).
     pub unsafe fn launch(
         &self,
         grid: Grid,

@@ -43,7 +43,7 @@ pub fn with_buffer(bytes: usize, work: impl FnOnce(*mut u8) -> Result<()>) -> Re
         return Ok(());
     }
     let reason = format!(
-        "it wrote past its {bytes} bytes of dynamic shared memory; `Kernel::with_shared_bytes` sets the size"
+        "it wrote past its {bytes} bytes of dynamic shared memory; `Kernel::launch_shared` sets the size"
     );
     Err(Error::call("running the kernel", reason))
 }

@@ -68,7 +68,8 @@ pub fn ready_lanes<'a>(warp: impl Iterator<Item = Option<&'a Wait>> + Clone) -> 
     };
     let with = |reason| warp.clone().flatten().filter(move |wait| wait.reason == reason);
     let named = with(Reason::NamedLanes).find_map(|own| {
-        let came = lanes(&|it| it.reason == own.reason && it.mask == own.mask && it.name == own.name);
+        let came =
+            lanes(&|it| it.reason == own.reason && it.mask == own.mask && it.name == own.name);
         (came == own.mask & lanes(&|_| true)).then_some(came)
     });
     // Lanes that took a branch catch up with those that skipped it, so the earliest call goes first.

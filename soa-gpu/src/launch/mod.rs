@@ -109,12 +109,43 @@ impl Kernel {
     /// enum that it leaves is caught by `download`, but must not reach a row kernel.
     pub unsafe fn launch(&self, grid: Grid, arguments: impl Arguments) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { self.launch_erased(grid, arguments.erase().as_ref()) }
+        unsafe { self.launch_shared(grid, 0, arguments) }
     }
 
-    unsafe fn launch_erased(&self, grid: Grid, arguments: &[Erased<'_>]) -> Result<()> {
+    /// Like [`launch`](Self::launch), with `shared_bytes` of dynamic shared memory for each block: what
+    /// `extern __shared__` arrays and `soa::shared_memory<T>()` refer to.
+    ///
+    /// # Errors
+    ///
+    /// As for `launch`. It is also refused if the device's blocks cannot have that much.
+    ///
+    /// # Safety
+    ///
+    /// As for `launch`.
+    pub unsafe fn launch_shared(
+        &self,
+        grid: Grid,
+        shared_bytes: usize,
+        arguments: impl Arguments,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.launch_erased(grid, shared_bytes, arguments.erase().as_ref()) }
+    }
+
+    unsafe fn launch_erased(
+        &self,
+        grid: Grid,
+        shared_bytes: usize,
+        arguments: &[Erased<'_>],
+    ) -> Result<()> {
         let refused = |reason| Error::Refused { kernel: self.name().into(), reason };
         grid.check(self.device.backend()).map_err(refused)?;
+        let most = self.device.facts().shared_bytes;
+        if shared_bytes > most {
+            return Err(refused(format!(
+                "a block has at most {most} bytes of shared memory, not {shared_bytes}"
+            )));
+        }
         let mut parameters = [std::ptr::null(); MOST_ARGUMENTS];
         for (i, argument) in arguments.iter().enumerate() {
             if let Some(other) = argument.device.filter(|&other| *other != self.device) {
@@ -147,7 +178,7 @@ impl Kernel {
             unreachable!("it has just been loaded")
         };
         // SAFETY: the grid and the arguments were checked, and the caller answers for the code.
-        unsafe { function.launch(grid, 0, &parameters[..arguments.len()]) }?;
+        unsafe { function.launch(grid, shared_bytes, &parameters[..arguments.len()]) }?;
         match function.finish()? {
             [0, ..] => Ok(()),
             [_, index, len] => {

@@ -10,10 +10,12 @@ pub fn trials(device: &Device, compiles: bool) -> Vec<Trial> {
         warps_and_blocks_agree_with_a_model,
         too_much_shared_memory_is_refused,
     );
-    let emulated = compiles && device.backend() == Backend::Emulator;
+    let emulated =
+        compiles && device.backend() == Backend::Emulator && device.facts().warp_size == 32;
     trials.extend(crate::trials!(device, emulated; trouble_is_named_and_polling_ends));
     trials.extend(crate::trials!(device, emulated && device.name() == "emulator";
         wide_warps_agree_with_the_model_in_both_orders,
+        what_a_kernel_prints_appears_when_it_ends,
     ));
     trials
 }
@@ -49,8 +51,7 @@ fn warps_and_blocks_agree_with_a_model(device: &Device) {
         let n: usize = threads.iter().product();
         let mut cells = DeviceCollection::<Cell>::zeroed(device, 3 * n * answers).unwrap();
         let grid = Grid { blocks: [3, 1, 1], threads };
-        unsafe { kernel.with_shared_bytes(bytes).launch(grid, (&mut cells, answers as u32)) }
-            .unwrap();
+        unsafe { kernel.launch_shared(grid, bytes, (&mut cells, answers as u32)) }.unwrap();
         for (i, got) in cells.download().unwrap().columns().value.chunks(answers).enumerate() {
             let expected = model((i / n) as u32, (i % n) as u32, n as u32, width);
             assert_eq!(got, expected, "thread {} of {n}", i % n);
@@ -68,10 +69,24 @@ fn wide_warps_agree_with_the_model_in_both_orders(_: &Device) {
 
 fn too_much_shared_memory_is_refused(device: &Device) {
     let most = device.facts().shared_bytes;
-    let kernel = device.compile(&warps(), "together").unwrap().with_shared_bytes(most + 1);
+    let kernel = device.compile(&warps(), "together").unwrap();
     let mut cells = DeviceCollection::<Cell>::zeroed(device, 1).unwrap();
-    let result = unsafe { kernel.launch(Grid::new(1, 8), (&mut cells, 0u32)) };
+    let result = unsafe { kernel.launch_shared(Grid::new(1, 8), most + 1, (&mut cells, 0u32)) };
     assert_fails(result, &format!("at most {most} bytes of shared memory, not {}", most + 1));
+}
+
+/// Runs itself again as a child, whose output is a pipe that C would buffer until the exit.
+fn what_a_kernel_prints_appears_when_it_ends(device: &Device) {
+    const CHILD: &str = "SOA_TEST_PRINTS";
+    if std::env::var_os(CHILD).is_some() {
+        let mut cells = DeviceCollection::<Cell>::zeroed(device, 0).unwrap();
+        let kernel = device.compile(&warps(), "troubled").unwrap();
+        unsafe { kernel.launch(Grid::new(1, 64), (&mut cells, 6)) }.unwrap();
+        return println!("ended");
+    }
+    let mut child = std::process::Command::new(std::env::current_exe().unwrap());
+    let output = child.env(CHILD, "1").arg("what_a_kernel_prints").output().unwrap().stdout;
+    assert!(String::from_utf8(output).unwrap().contains("thread 5 of 64.0\nended\n"));
 }
 
 fn trouble_is_named_and_polling_ends(device: &Device) {
