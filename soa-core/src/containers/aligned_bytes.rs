@@ -52,10 +52,20 @@ impl AlignedBytes {
     /// A copy of `bytes` that starts at a multiple of `align`. It fails as [`zeroed`](Self::zeroed) does.
     #[track_caller]
     pub fn copy_of(bytes: &[u8], align: usize) -> Result<Self, Error> {
-        let (len, block) = (bytes.len(), allocate(bytes.len(), align, false)?);
-        // SAFETY: the new block has room for `len` bytes.
-        unsafe { block.start(align).copy_from_nonoverlapping(NonNull::from(bytes).cast(), len) };
-        Ok(Self { block, len, align })
+        // SAFETY: the new block has room for the bytes, which fill it.
+        unsafe {
+            let new = Self::uninitialised(bytes.len(), align)?;
+            new.as_non_null().copy_from_nonoverlapping(NonNull::from(bytes).cast(), bytes.len());
+            Ok(new)
+        }
+    }
+
+    /// # Safety
+    ///
+    /// Each byte is written, through [`as_non_null`](Self::as_non_null), before any is borrowed.
+    #[track_caller]
+    pub(super) unsafe fn uninitialised(len: usize, align: usize) -> Result<Self, Error> {
+        Ok(Self { block: allocate(len, align, false)?, len, align })
     }
 
     /// The first byte. As with `Vec::as_mut_ptr`, no reference is made, so the pointer can be used

@@ -13,7 +13,7 @@ use crate::Error;
 const NATIVE_ALIGN: usize = 16;
 
 /// Uninitialised memory that starts at a given alignment.
-pub(super) struct Block<A: Allocator = Global> {
+pub(crate) struct Block<A: Allocator = Global> {
     /// The allocation, or a dangling pointer at the block's alignment if `size` is 0.
     base: NonNull<u8>,
     /// The size of the allocation, slack included.

@@ -3,12 +3,14 @@
 use core::fmt;
 use core::marker::PhantomData;
 use core::ops::{Deref, DerefMut};
+use core::ptr::NonNull;
 
 use super::AlignedBytes;
 use crate::error::or_raise;
 use crate::layout::Plan;
 use crate::row::capabilities::Show;
 use crate::slice::bytes::tables;
+use crate::slice::column::transpose::to_columns;
 use crate::slice::table::Table;
 use crate::slice::traits::borrows_as_slice;
 use crate::{
@@ -58,14 +60,24 @@ impl<T: PodRow, S: ScalarsOf<T>> Collection<T, S> {
         Self { rows, scalars, plan, bytes, owns: PhantomData }
     }
 
+    /// A collection with its scalars and its padding, but no rows yet.
+    ///
     /// # Safety
     ///
-    /// Any value for which zero is invalid is written before it is read.
+    /// Each row is written before the collection is used in any other way than to drop it.
     #[track_caller]
-    unsafe fn blank(len: usize) -> Self {
+    unsafe fn blank(len: usize, scalars: S) -> Self {
         let plan = or_raise(Plan::new(len));
-        // SAFETY: the bytes fit the plan, and the caller answers for the values.
-        unsafe { Self::assemble(plan, or_raise(AlignedBytes::zeroed(plan.bytes(), T::ALIGN))) }
+        // SAFETY: the bytes fit the plan, which divides them into padding, scalars and rows.
+        unsafe {
+            let bytes = or_raise(AlignedBytes::uninitialised(plan.bytes(), T::ALIGN));
+            plan.for_each(|slot| {
+                bytes.as_non_null().add(slot.values().end).write_bytes(0, slot.padding)
+            });
+            let new = Self::assemble(plan, bytes);
+            new.scalars.write(0, scalars);
+            new
+        }
     }
 
     /// `len` rows of zeros, and zero scalars. It does not compile if an enum in either has no
@@ -77,8 +89,9 @@ impl<T: PodRow, S: ScalarsOf<T>> Collection<T, S> {
     #[track_caller]
     pub fn zeroed(len: usize) -> Self {
         const { crate::__private::assert_zeroable::<T, S>() };
-        // SAFETY: zero is valid for every value.
-        unsafe { Self::blank(len) }
+        let plan = or_raise(Plan::new(len));
+        // SAFETY: the bytes fit the plan, and zero is valid for every value.
+        unsafe { Self::assemble(plan, or_raise(AlignedBytes::zeroed(plan.bytes(), T::ALIGN))) }
     }
 
     /// `len` rows that `row` makes from their indices, and the given scalars.
@@ -90,9 +103,8 @@ impl<T: PodRow, S: ScalarsOf<T>> Collection<T, S> {
     pub fn from_fn(len: usize, scalars: S, mut row: impl FnMut(usize) -> T) -> Self {
         // SAFETY: every value is written. If `row` panics, the collection is dropped unread.
         unsafe {
-            let new = Self::blank(len);
+            let new = Self::blank(len, scalars);
             let rows = new.rows;
-            new.scalars.write(0, scalars);
             (0..len).for_each(|i| rows.write(i, row(i)));
             new
         }
@@ -102,9 +114,18 @@ impl<T: PodRow, S: ScalarsOf<T>> Collection<T, S> {
     pub fn from_slice(rows: &SoaSlice<T>, scalars: S) -> Self {
         // SAFETY: every value is written, into a new buffer, and `pod` rows can be copied as bits.
         unsafe {
-            let new = Self::blank(rows.len());
-            new.scalars.write(0, scalars);
+            let new = Self::blank(rows.len(), scalars);
             rows.table().copy_to(&new.rows, rows.len());
+            new
+        }
+    }
+
+    /// A copy of an array of structs, and the given scalars.
+    pub fn from_structs(rows: &[T], scalars: S) -> Self {
+        // SAFETY: every row is written, into a new buffer.
+        unsafe {
+            let new = Self::blank(rows.len(), scalars);
+            to_columns(NonNull::from_ref(rows).cast(), &new.rows, rows.len());
             new
         }
     }
@@ -189,6 +210,15 @@ impl<T: PodRow, S: ScalarsOf<T>> Clone for Collection<T, S> {
     fn clone(&self) -> Self {
         // SAFETY: these are the bytes of a collection with the same plan.
         unsafe { Self::assemble(self.plan, or_raise(AlignedBytes::copy_of(&self.bytes, T::ALIGN))) }
+    }
+
+    /// It keeps the buffer if the lengths are equal.
+    fn clone_from(&mut self, source: &Self) {
+        if self.len() == source.len() {
+            self.bytes.copy_from_slice(&source.bytes);
+        } else {
+            *self = source.clone();
+        }
     }
 }
 

@@ -5,19 +5,34 @@ use alloc::boxed::Box;
 use alloc::collections::{BinaryHeap, VecDeque};
 use alloc::rc::Rc;
 use alloc::vec::Vec;
+use core::ptr::NonNull;
 
 use allocator_api2::alloc::Allocator;
 
 use super::block::advise_huge_pages;
 use super::{Collection, SoaVec};
+use crate::slice::column::transpose::to_structs;
 use crate::{CloneRow, PodRow, Soa, SoaArray, SoaSlice, View, ViewMut};
 
-/// Collects rows into a `Vec`, on huge pages if it is large.
-fn collect_rows<T>(len: usize, row: impl FnMut(usize) -> T) -> Vec<T> {
+/// An empty `Vec` with room for `len` rows, on huge pages if it is large.
+pub(crate) fn room_for<T>(len: usize) -> Vec<T> {
     let mut rows = Vec::<T>::with_capacity(len);
     advise_huge_pages(rows.as_mut_ptr().cast(), len * size_of::<T>());
-    rows.extend((0..len).map(row));
     rows
+}
+
+/// Appends a copy of each of `rows`, if they are `pod`, and returns whether it did.
+#[inline]
+pub(crate) fn append_pod<T: Soa>(rows: &SoaSlice<T>, to: &mut Vec<T>) -> bool {
+    if T::SHAPE.is_pod() {
+        to.reserve(rows.len());
+        // SAFETY: the rows are `pod`, there is room for them, and each is written.
+        unsafe {
+            to_structs(rows.table(), NonNull::from_mut(to.spare_capacity_mut()).cast(), rows.len());
+            to.set_len(to.len() + rows.len());
+        }
+    }
+    T::SHAPE.is_pod()
 }
 
 // The bounds are on the methods, since only there does the error name the missing attribute.
@@ -27,8 +42,20 @@ impl<T: Soa> SoaSlice<T> {
     where
         T: CloneRow,
     {
-        let rows = self.view();
-        collect_rows(rows.len(), move |i| T::clone_row(rows.at(i)))
+        let mut rows = room_for(self.len());
+        self.append_to_vec(&mut rows);
+        rows
+    }
+
+    /// Appends a copy of the rows to an array of structs, whose memory a frame loop can keep.
+    pub fn append_to_vec(&self, target: &mut Vec<T>)
+    where
+        T: CloneRow,
+    {
+        if !append_pod(self, target) {
+            let rows = self.view();
+            target.extend((0..rows.len()).map(move |i| T::clone_row(rows.at(i))));
+        }
     }
 
     /// A copy of the rows, still as columns.
@@ -132,8 +159,12 @@ impl<T: Soa, A: Allocator, const N: usize> TryFrom<SoaVec<T, A>> for SoaArray<T,
 
 impl<T: Soa, A: Allocator> From<SoaVec<T, A>> for Vec<T> {
     fn from(rows: SoaVec<T, A>) -> Self {
-        let mut rows = rows.into_iter();
-        collect_rows(rows.len(), |_| rows.next().expect("the iterator knows its length"))
+        let mut structs = room_for(rows.len());
+        if !append_pod(&rows, &mut structs) {
+            let (len, mut rows) = (rows.len(), rows.into_iter());
+            structs.extend((0..len).map(|_| rows.next().expect("the iterator knows its length")));
+        }
+        structs
     }
 }
 
@@ -149,16 +180,17 @@ macro_rules! into_soa_vec {
 }
 
 into_soa_vec! {
-    |rows| Self::from_exact(rows.iter().cloned()), for
+    |rows| Self::from_source(&rows[..]), for
         [T: Soa + Clone] &[T],
         [T: Soa + Clone] &mut [T],
         [T: Soa + Clone, const N: usize] &[T; N],
         [T: Soa + Clone, const N: usize] &mut [T; N];
-    |rows| Self::from_exact(rows.into_iter()), for
+    |rows| Self::from_structs(rows), for
         [T: Soa] Vec<T>,
-        [T: Soa] VecDeque<T>,
         [T: Soa] Box<[T]>,
-        [T: Soa, const N: usize] [T; N],
+        [T: Soa, const N: usize] [T; N];
+    |rows| Self::from_exact(rows.into_iter()), for
+        [T: Soa] VecDeque<T>,
         [T: Soa, const N: usize] SoaArray<T, N>;
     |rows| rows.into_owned().into(), for
         [T: Soa + Clone] Cow<'_, [T]>;
@@ -168,9 +200,9 @@ into_soa_vec! {
         [T: CloneRow] ViewMut<'_, T>;
 }
 
-impl<T: PodRow + Clone> From<&[T]> for Collection<T> {
+impl<T: PodRow> From<&[T]> for Collection<T> {
     fn from(rows: &[T]) -> Self {
-        Self::from_fn(rows.len(), (), |i| rows[i].clone())
+        Self::from_structs(rows, ())
     }
 }
 

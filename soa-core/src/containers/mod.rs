@@ -1,9 +1,9 @@
 //! Owners of rows. Each is one allocation with aligned columns.
 
 mod aligned_bytes;
-mod block;
+pub(crate) mod block;
 mod collection;
-mod convert;
+pub(crate) mod convert;
 pub(crate) mod vec;
 
 pub use aligned_bytes::AlignedBytes;

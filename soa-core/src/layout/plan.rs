@@ -187,6 +187,14 @@ impl<T: PodRow, S: ScalarsOf<T>> Plan<T, S> {
     }
 }
 
+impl<T: PodRow, S: ScalarsOf<T>> Plan<T, S> {
+    /// Checks each `bool` or enum among some values of the member in `slot`.
+    #[doc(hidden)]
+    pub fn check_values(slot: Slot, values: &[u8]) -> Result<(), Error> {
+        Self::find_invalid(slot, values).map_or(Ok(()), Err)
+    }
+}
+
 /// Checks each `bool` and enum in the bytes of an array of structs.
 #[doc(hidden)]
 pub fn check_structs<T: PodRow>(bytes: &[u8]) -> Result<(), Error> {

@@ -47,9 +47,8 @@ unsafe impl<'a, T: Soa, const K: usize> Rows for Groups<'a, T, K> {
     }
 
     #[inline(always)]
-    fn exclusive(&self, k: usize) -> (Pointer, usize) {
-        let (start, size) = self.0.exclusive(k);
-        (start, size * K)
+    fn exclusive(&self, k: usize, len: usize) -> (Pointer, usize) {
+        self.0.exclusive(k, len * K)
     }
 
     #[inline(always)]

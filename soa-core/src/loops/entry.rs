@@ -16,6 +16,12 @@ use super::operand::Rows;
 
 type Bytes = [MaybeUninit<u8>];
 
+/// The level that loops run at.
+#[inline(always)]
+pub(super) fn level() -> SimdLevel {
+    if cfg!(target_arch = "x86_64") { SimdLevel::current() } else { SimdLevel::Portable }
+}
+
 /// Calls `body` with each of the first `len` items of `rows`, in order.
 ///
 /// # Safety
@@ -23,10 +29,12 @@ type Bytes = [MaybeUninit<u8>];
 /// Each operand that has a length has the length `len`.
 #[inline(always)]
 pub(super) unsafe fn run<R: Rows, F: FnMut(R::Item)>(rows: R, len: usize, body: &mut F) {
-    let level =
-        if cfg!(target_arch = "x86_64") { SimdLevel::current() } else { SimdLevel::Portable };
+    let level = level();
     #[cfg(all(feature = "std", target_arch = "x86_64"))]
-    if len >= super::race::LEAST_ROWS && level == SimdLevel::Avx512 {
+    if len >= super::race::LEAST_ROWS
+        && R::TILE <= super::race::TRIAL_ROWS
+        && level == SimdLevel::Avx512
+    {
         // SAFETY: the caller's promise, and the processor has the current level.
         return unsafe { super::race::run(rows, len, body) };
     }
@@ -46,7 +54,9 @@ pub(super) unsafe fn run_at<R: Rows, F: FnMut(R::Item)>(
 ) {
     // SAFETY: the caller's promise.
     unsafe {
-        if const { R::EXCLUSIVE <= 16 } {
+        if const { R::EXCLUSIVE <= 2 } {
+            narrowest::run(level, rows, len, body);
+        } else if const { R::EXCLUSIVE <= 16 } {
             narrow::run(level, rows, len, body);
         } else if const { R::EXCLUSIVE <= 64 } {
             wide::run(level, rows, len, body);
@@ -66,9 +76,9 @@ unsafe fn column<'a, R: Rows>(rows: &R, len: usize, k: usize) -> &'a mut Bytes {
     if k >= R::EXCLUSIVE {
         return &mut [];
     }
-    let (start, size) = rows.exclusive(k);
+    let (start, bytes) = rows.exclusive(k, len);
     // SAFETY: the column has that many bytes, and is borrowed exclusively.
-    unsafe { NonNull::slice_from_raw_parts(start.cast(), len * size).as_mut() }
+    unsafe { NonNull::slice_from_raw_parts(start.cast(), bytes).as_mut() }
 }
 
 /// Returns `function`, in a way that LLVM sees through only after its first round of inlining.
@@ -87,6 +97,28 @@ fn late<P: Copy>(function: P) -> P {
         i += 1;
     }
     choices[1].unwrap_or(function)
+}
+
+/// Visits the first `each` rows of `count` tiles, from tile `first` on. For the whole tiles, `each` is
+/// a constant.
+#[inline(always)]
+unsafe fn tiles<R: Rows, F: FnMut(R::Item)>(
+    rows: &R,
+    first: usize,
+    count: usize,
+    each: usize,
+    body: &mut F,
+) {
+    let mut tile = first;
+    while tile < first + count {
+        let mut i = 0;
+        while i < each {
+            // SAFETY: the caller's promise.
+            body(unsafe { rows.tile_item(tile * R::TILE, i) });
+            i += 1;
+        }
+        tile += 1;
+    }
 }
 
 /// Declares a module whose loop takes as many exclusive columns as it is given names.
@@ -122,6 +154,11 @@ macro_rules! entry {
                 // SAFETY: the arguments are the columns of `rows`, and each index comes once.
                 unsafe {
                     rows.rebind(&[$(NonNull::from_mut($column).cast()),*]);
+                    if const { R::TILE > 1 } {
+                        let tiles = late(tiles::<R, F> as unsafe fn(&R, _, _, _, &mut F));
+                        tiles(&rows, 0, len / R::TILE, R::TILE, body);
+                        return tiles(&rows, len / R::TILE, 1, len % R::TILE, body);
+                    }
                     let mut i = 0;
                     while i < len {
                         body(rows.item(i));
@@ -156,6 +193,7 @@ macro_rules! entry {
     (@infer $column:ident) => { _ };
 }
 
+entry!(narrowest: a0 a1);
 entry!(narrow: a0 a1 a2 a3 a4 a5 a6 a7 a8 a9 aa ab ac ad ae af);
 entry!(wide:
     a0 a1 a2 a3 a4 a5 a6 a7 a8 a9 aa ab ac ad ae af

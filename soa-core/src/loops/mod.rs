@@ -2,19 +2,20 @@
 
 pub(crate) mod adapters;
 mod entry;
-mod operand;
+pub(crate) mod operand;
 #[cfg(feature = "std")]
 mod parallel;
 #[cfg(all(feature = "std", target_arch = "x86_64"))]
 mod race;
+pub(crate) mod reduce;
 mod simd;
 
 pub use operand::{Operand, RowIndex};
 pub use simd::SimdLevel;
 
 use crate::error::or_raise;
-use crate::{Error, Mut, Soa, SoaSlice};
-use operand::{Lengths, Rows};
+use crate::{Error, Mut, Ref, Soa, SoaSlice};
+use operand::{Indices, Lengths, Rows};
 
 /// Joins [operands](Operand) of one length, to run the tuned loop over all of them.
 ///
@@ -85,24 +86,122 @@ impl<O: Operand> Zip<O> {
         // SAFETY: the lengths were checked.
         unsafe { parallel::run(self.rows, self.len, &body) }
     }
-}
 
-impl<T: Soa> SoaSlice<T> {
-    /// Calls `body` for each row in order, with the best vector instructions that the processor has.
+    /// Maps each row to a value, which may be a struct, and reduces the values to one.
     ///
-    /// To take the row index, other containers or plain slices too, use [`zip`].
+    /// `reduce` must be commutative and associative, up to rounding, and `identity` must change
+    /// nothing under it. The order is fixed, so floats give the same bits on every processor:
+    ///
+    /// 1. The rows are cut into blocks of 4,096.
+    /// 2. In a block, row `i` is reduced into running value `i % 32`. The upper half of the running
+    ///    values is then folded onto the lower half until one is left.
+    /// 3. Neighbouring blocks are joined in pairs, then those pairs, and so on.
     #[inline]
-    pub fn for_each_mut<'a>(&'a mut self, body: impl FnMut(Mut<'a, T>)) {
-        zip(self).for_each(body);
+    pub fn map_reduce<V: Copy>(
+        self,
+        identity: V,
+        map: impl Fn(O::Item) -> V,
+        reduce: impl Fn(V, V) -> V,
+    ) -> V {
+        // SAFETY: the lengths were checked, and each block comes with its own.
+        let block = |rows, len| unsafe { reduce::block(rows, len, identity, &map, &reduce) };
+        reduce::tree(reduce::Serial, self.rows, self.len, &block, &|a, b| reduce(a, b))
     }
 
-    /// As [`for_each_mut`](Self::for_each_mut), on all cores. See [`Zip::par_for_each`].
+    /// The same value as [`map_reduce`](Self::map_reduce), from all threads of the current rayon pool.
+    /// It shares out whole blocks, once the first ones have shown that to be worthwhile.
     #[cfg(feature = "std")]
     #[inline]
-    pub fn par_for_each_mut<'a>(&'a mut self, body: impl Fn(Mut<'a, T>) + Sync)
+    pub fn par_map_reduce<V: Copy + Send + Sync>(
+        self,
+        identity: V,
+        map: impl Fn(O::Item) -> V + Sync,
+        reduce: impl Fn(V, V) -> V + Sync,
+    ) -> V
     where
-        T: Send,
+        O::Rows: Send,
     {
-        zip(self).par_for_each(body);
+        // SAFETY: as in `map_reduce`.
+        let block = |rows, len| unsafe { reduce::block(rows, len, identity, &map, &reduce) };
+        reduce::tree(reduce::Parallel::default(), self.rows, self.len, &block, &|a, b| reduce(a, b))
     }
+}
+
+/// Runs `work`, compiled for the best vector instructions that the processor has.
+#[inline(always)]
+pub(crate) fn vectorised<V>(work: impl FnOnce() -> V) -> V {
+    let (mut work, mut result) = (Some(work), None);
+    // SAFETY: indices have no length, and the processor has the current level.
+    unsafe {
+        entry::run_at(entry::level(), Indices(0), 1, &mut |_| {
+            result = work.take().map(|work| work())
+        });
+    }
+    result.expect("the loop ran once")
+}
+
+/// The tuned loop over a short slice and its indices.
+#[cfg(feature = "alloc")]
+#[inline(always)]
+pub(crate) fn each_entry<V>(entries: &mut [V], mut body: impl FnMut(usize, &mut V)) {
+    let Zip { rows, len } = zip((RowIndex, entries));
+    // SAFETY: the lengths were checked, and the processor has the current level.
+    unsafe { entry::run_at(entry::level(), rows, len, &mut |(i, entry)| body(i, entry)) }
+}
+
+/// The loops of a container of `T`, whose references are operands.
+macro_rules! loop_methods {
+    () => {
+        /// Calls `body` for each row in order, with the best vector instructions that the processor has.
+        ///
+        /// To take the row index, other containers or plain slices too, use [`zip`](crate::zip).
+        #[inline]
+        pub fn for_each_mut<'a>(&'a mut self, body: impl FnMut(Mut<'a, T>)) {
+            zip(self).for_each(body);
+        }
+
+        /// As [`for_each_mut`](Self::for_each_mut), on all cores. See
+        /// [`Zip::par_for_each`](crate::Zip::par_for_each).
+        #[cfg(feature = "std")]
+        #[inline]
+        pub fn par_for_each_mut<'a>(&'a mut self, body: impl Fn(Mut<'a, T>) + Sync)
+        where
+            T: Send,
+        {
+            zip(self).par_for_each(body);
+        }
+
+        /// Maps each row to a value, and reduces the values to one, in the fixed order of
+        /// [`Zip::map_reduce`](crate::Zip::map_reduce).
+        #[inline]
+        pub fn map_reduce<'a, V: Copy>(
+            &'a self,
+            identity: V,
+            map: impl Fn(Ref<'a, T>) -> V,
+            reduce: impl Fn(V, V) -> V,
+        ) -> V {
+            zip(self).map_reduce(identity, map, reduce)
+        }
+
+        /// The same value as [`map_reduce`](Self::map_reduce), from all cores.
+        #[cfg(feature = "std")]
+        #[inline]
+        pub fn par_map_reduce<'a, V: Copy + Send + Sync>(
+            &'a self,
+            identity: V,
+            map: impl Fn(Ref<'a, T>) -> V + Sync,
+            reduce: impl Fn(V, V) -> V + Sync,
+        ) -> V
+        where
+            T: Sync,
+        {
+            zip(self).par_map_reduce(identity, map, reduce)
+        }
+    };
+}
+#[cfg(feature = "alloc")]
+pub(crate) use loop_methods;
+
+impl<T: Soa> SoaSlice<T> {
+    loop_methods!();
 }

@@ -42,16 +42,18 @@ pub unsafe trait Rows: Sized {
     type Item;
     /// The number of columns that are borrowed exclusively.
     const EXCLUSIVE: usize = 0;
+    /// The loop takes the rows in tiles of a multiple of this many.
+    const TILE: usize = 1;
 
     /// Checks this operand's length against that of those before it.
     fn measure(&self, lengths: &mut Lengths) -> Result<(), Error>;
 
-    /// Splits at `mid`, which is at most the length.
+    /// Splits at `mid`, which is at most the length, and a multiple of `TILE`.
     fn split_at(self, mid: usize) -> (Self, Self);
 
-    /// The start and the element size of exclusive column `k`, which is below `EXCLUSIVE`.
+    /// The start of exclusive column `k`, which is below `EXCLUSIVE`, and its bytes for `len` rows.
     #[inline(always)]
-    fn exclusive(&self, _k: usize) -> (Pointer, usize) {
+    fn exclusive(&self, _k: usize, _len: usize) -> (Pointer, usize) {
         (NonNull::dangling(), 0)
     }
 
@@ -67,6 +69,17 @@ pub unsafe trait Rows: Sized {
     ///
     /// `i` is below the length, and is asked for once.
     unsafe fn item(&self, i: usize) -> Self::Item;
+
+    /// Item `first + i`, where `first` is a multiple of `TILE`.
+    ///
+    /// # Safety
+    ///
+    /// As for [`item`](Self::item).
+    #[inline(always)]
+    unsafe fn tile_item(&self, first: usize, i: usize) -> Self::Item {
+        // SAFETY: the caller's promise.
+        unsafe { self.item(first + i) }
+    }
 }
 
 /// The common length of the operands seen so far.
@@ -78,7 +91,7 @@ pub struct Lengths {
 
 impl Lengths {
     #[inline]
-    pub(super) fn add(&mut self, found: usize) -> Result<(), Error> {
+    pub(crate) fn add(&mut self, found: usize) -> Result<(), Error> {
         let (operand, expected) = (self.seen, *self.common.get_or_insert(found));
         self.seen += 1;
         if found == expected {
@@ -90,7 +103,7 @@ impl Lengths {
 }
 
 /// Row indices from a first one on.
-pub struct Indices(usize);
+pub struct Indices(pub(super) usize);
 
 // SAFETY: it has no columns.
 unsafe impl Rows for Indices {
@@ -147,8 +160,8 @@ unsafe impl<'a, T: Soa> Rows for ViewMut<'a, T> {
     }
 
     #[inline(always)]
-    fn exclusive(&self, k: usize) -> (Pointer, usize) {
-        (self.table().pointers()[k], columns::<T>()[k].size)
+    fn exclusive(&self, k: usize, len: usize) -> (Pointer, usize) {
+        (self.table().pointers()[k], len * columns::<T>()[k].size)
     }
 
     #[inline(always)]
@@ -221,8 +234,8 @@ unsafe impl<'a, F> Rows for SliceMut<'a, F> {
     }
 
     #[inline(always)]
-    fn exclusive(&self, _: usize) -> (Pointer, usize) {
-        (self.0.cast(), size_of::<F>())
+    fn exclusive(&self, _: usize, len: usize) -> (Pointer, usize) {
+        (self.0.cast(), len * size_of::<F>())
     }
 
     #[inline(always)]
@@ -284,6 +297,17 @@ operands! {
     ['a, T: crate::PodRow, S: crate::ScalarsOf<T>] &'a mut crate::Collection<T, S> => ViewMut<'a, T>, |rows| rows.view_mut();
 }
 
+/// The least common multiple.
+const fn common_multiple(numbers: &[usize]) -> usize {
+    let [first, rest @ ..] = numbers else { return 1 };
+    let others = common_multiple(rest);
+    let (mut a, mut b) = (*first, others);
+    while b > 0 {
+        (a, b) = (b, a % b);
+    }
+    *first / a * others
+}
+
 macro_rules! tuples {
     ([$($done:tt)*]) => {};
     ([$($done:tt)*] $name:ident $i:tt $($rest:tt)*) => {
@@ -306,6 +330,7 @@ macro_rules! tuples {
         unsafe impl<$($name: Rows),*> Rows for ($($name,)*) {
             type Item = ($($name::Item,)*);
             const EXCLUSIVE: usize = 0 $(+ $name::EXCLUSIVE)*;
+            const TILE: usize = common_multiple(&[$($name::TILE),*]);
 
             #[inline]
             fn measure(&self, lengths: &mut Lengths) -> Result<(), Error> {
@@ -319,10 +344,10 @@ macro_rules! tuples {
             }
 
             #[inline(always)]
-            fn exclusive(&self, mut k: usize) -> (Pointer, usize) {
+            fn exclusive(&self, mut k: usize, len: usize) -> (Pointer, usize) {
                 $(
                     if k < $name::EXCLUSIVE {
-                        return self.$i.exclusive(k);
+                        return self.$i.exclusive(k, len);
                     }
                     k -= $name::EXCLUSIVE;
                 )*
@@ -342,6 +367,12 @@ macro_rules! tuples {
             unsafe fn item(&self, i: usize) -> Self::Item {
                 // SAFETY: the caller's promise holds for each member.
                 unsafe { ($(self.$i.item(i),)*) }
+            }
+
+            #[inline(always)]
+            unsafe fn tile_item(&self, first: usize, i: usize) -> Self::Item {
+                // SAFETY: the caller's promise holds for each member.
+                unsafe { ($(self.$i.tile_item(first, i),)*) }
             }
         }
     };

@@ -6,13 +6,13 @@ use super::entry;
 use super::operand::Rows;
 
 /// Less work than this is done sooner than sleeping threads can wake and share it.
-const WORTH_SHARING: Duration = Duration::from_micros(100);
+pub(super) const WORTH_SHARING: Duration = Duration::from_micros(100);
 /// The most rows that are timed to learn what a row costs.
 const SAMPLE_ROWS: usize = 1024;
 /// Pieces start at a multiple of this many rows, so that no two write to one cache line.
 const GRAIN: usize = 64;
 /// Spare pieces let a thread that finishes early take over work.
-const PIECES_PER_THREAD: usize = 8;
+pub(super) const PIECES_PER_THREAD: usize = 8;
 
 /// Calls `body` once with each of the first `len` items of `rows`.
 ///
@@ -26,7 +26,7 @@ pub(super) unsafe fn run<R: Rows + Send, F: Fn(R::Item) + Sync>(rows: R, len: us
         if threads == 1 {
             return share(rows, len, 1, body);
         }
-        let sampled = to_grain((len / (4 * threads)).min(SAMPLE_ROWS));
+        let sampled = to_grain::<R>((len / (4 * threads)).min(SAMPLE_ROWS));
         let (sample, rest) = rows.split_at(sampled);
         let start = Instant::now();
         share(sample, sampled, 1, body);
@@ -37,8 +37,9 @@ pub(super) unsafe fn run<R: Rows + Send, F: Fn(R::Item) + Sync>(rows: R, len: us
     }
 }
 
-fn to_grain(rows: usize) -> usize {
-    if rows < GRAIN { rows } else { rows - rows % GRAIN }
+fn to_grain<R: Rows>(rows: usize) -> usize {
+    let rows = if rows < GRAIN { rows } else { rows - rows % GRAIN };
+    rows - rows % R::TILE
 }
 
 /// Runs the rows as `pieces` jobs. This is the closure's only call site, which lets it be inlined.
@@ -49,14 +50,14 @@ unsafe fn share<R: Rows + Send, F: Fn(R::Item) + Sync>(
     pieces: usize,
     body: &F,
 ) {
-    if pieces == 1 || len < 2 {
+    let mid = to_grain::<R>(len / 2);
+    if pieces == 1 || mid == 0 {
         // The standard `FnMut for &F` is not `#[inline]`, and would keep the closure out of the loop.
         #[allow(clippy::redundant_closure)]
         let mut body = |item| body(item);
         // SAFETY: the caller's promise.
         return unsafe { entry::run(rows, len, &mut body) };
     }
-    let mid = to_grain(len / 2);
     let (head, tail) = rows.split_at(mid);
     rayon_core::join(
         // SAFETY: the head has `mid` rows.

@@ -13,7 +13,7 @@ pub(super) const LEAST_ROWS: usize = 1 << 20;
 /// Each level's best trial counts, so that one interruption decides nothing.
 const TRIALS: usize = 3;
 /// The rows of one trial. In all, the slower level gets under 2% of the shortest loop.
-const TRIAL_ROWS: usize = 6144;
+pub(super) const TRIAL_ROWS: usize = 6144;
 
 /// # Safety
 ///
@@ -23,16 +23,16 @@ const TRIAL_ROWS: usize = 6144;
 pub(super) unsafe fn run<R: Rows, F: FnMut(R::Item)>(mut rows: R, mut len: usize, body: &mut F) {
     const LEVELS: [SimdLevel; 2] = [SimdLevel::Avx512, SimdLevel::Avx2];
     let mut best = [Duration::MAX; 2];
-    for round in 0..=2 * TRIALS {
-        let (count, which) = match round {
-            _ if round < 2 * TRIALS => (TRIAL_ROWS, round % 2),
-            _ => (len, usize::from(best[1] < best[0])),
-        };
-        let (now, later) = rows.split_at(count);
-        let start = Instant::now();
-        // SAFETY: `now` has `count` rows, and a processor with AVX-512 has AVX2.
-        unsafe { entry::run_at(LEVELS[which], now, count, body) };
-        best[which] = best[which].min(start.elapsed());
-        (rows, len) = (later, len - count);
+    let count = TRIAL_ROWS - TRIAL_ROWS % R::TILE;
+    // SAFETY: each part is run with its own length, and a processor with AVX-512 has AVX2.
+    unsafe {
+        for round in 0..2 * TRIALS {
+            let (now, later) = rows.split_at(count);
+            let start = Instant::now();
+            entry::run_at(LEVELS[round % 2], now, count, body);
+            best[round % 2] = best[round % 2].min(start.elapsed());
+            (rows, len) = (later, len - count);
+        }
+        entry::run_at(LEVELS[usize::from(best[1] < best[0])], rows, len, body);
     }
 }

@@ -1,12 +1,14 @@
-//! Parallel sorts. Keys and comparisons run on all threads; the columns then move on one.
+//! Parallel sorts. Keys and comparisons run on all threads. Integer keys need no comparisons, and
+//! are sorted on one thread. The columns then move on one.
 
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
 use ::rayon::iter::{IntoParallelIterator, ParallelIterator};
+use ::rayon::slice::ParallelSliceMut;
 
+use crate::bulk::Scratch;
 use crate::error::or_raise;
-use crate::slice::sort::order::{Order, par_sort};
 use crate::{OrdRow, Ref, Soa, SoaSlice};
 
 impl<T: Soa + Sync> SoaSlice<T> {
@@ -65,10 +67,10 @@ impl<T: Soa + Sync> SoaSlice<T> {
         stable: bool,
         compare: impl for<'r> Fn(Ref<'r, T>, Ref<'r, T>) -> Ordering + Sync,
     ) {
-        or_raise(self.reorder(|rows| {
-            let mut order = Order::new(rows.len())?;
-            order.par_sort_by(stable, |a, b| compare(rows.at(a), rows.at(b)));
-            Ok(order)
+        or_raise(self.reorder(&mut Scratch::new(), |rows, room| {
+            room.by_indices(|all| {
+                par_sort(all, stable, |a, b| compare(rows.at(a.index()), rows.at(b.index())))
+            })
         }));
     }
 
@@ -77,11 +79,17 @@ impl<T: Soa + Sync> SoaSlice<T> {
         stable: bool,
         key: impl Fn(Ref<'_, T>) -> K + Sync,
     ) {
-        or_raise(self.reorder(|rows| {
+        or_raise(self.reorder(&mut Scratch::new(), |rows, room| {
             let keys: Vec<K> = (0..rows.len()).into_par_iter().map(|i| key(rows.at(i))).collect();
-            Order::by_keys(keys.into_iter(), |pairs| {
-                par_sort(pairs, stable, |a, b| a.key().cmp(b.key()))
-            })
+            let mut keys = keys.into_iter();
+            room.by_keys_or(
+                |_| keys.next().expect("each row has a key"),
+                |pairs| par_sort(pairs, stable, |a, b| a.key().cmp(b.key())),
+            )
         }));
     }
+}
+
+fn par_sort<I: Send>(items: &mut [I], stable: bool, compare: impl Fn(&I, &I) -> Ordering + Sync) {
+    if stable { items.par_sort_by(compare) } else { items.par_sort_unstable_by(compare) }
 }

@@ -1,10 +1,11 @@
 //! Methods that move or overwrite rows, and keep their number.
 
 use core::ops::RangeBounds;
+use core::ptr::NonNull;
 
 use super::{SoaSlice, column};
 use crate::proxy::copy_bits;
-use crate::{CloneSource, RowSource, Soa};
+use crate::{CloneSource, PodRow, RowSource, Soa};
 
 impl<T: Soa> SoaSlice<T> {
     /// Stores `row` at `index`, and drops the old one. It stands for `slice[index] = row`.
@@ -102,8 +103,8 @@ impl<T: Soa> SoaSlice<T> {
     #[track_caller]
     pub fn clone_from_slice(&mut self, source: &(impl CloneSource<Row = T> + ?Sized)) {
         self.expect_same_length(source.row_count());
-        // SAFETY: `pod` rows are bits.
-        if !(T::SHAPE.is_pod() && unsafe { self.copy_columns(source) }) {
+        // SAFETY: `pod` rows are bits, and `self` holds its own exclusively.
+        if !(T::SHAPE.is_pod() && unsafe { self.table.copy_from(source, self.len()) }) {
             self.set_each(|i| source.clone_at(i));
         }
     }
@@ -119,12 +120,31 @@ impl<T: Soa> SoaSlice<T> {
         T: Copy,
     {
         self.expect_same_length(source.row_count());
-        // SAFETY: `Copy` rows are bits.
+        // SAFETY: `Copy` rows are bits, and `self` holds its own exclusively.
         unsafe {
-            if !self.copy_columns(source) {
+            if !self.table.copy_from(source, self.len()) {
                 self.set_each(|i| copy_bits::<T>(source.row_at(i)));
             }
         }
+    }
+
+    /// Copies the rows to an array of structs.
+    ///
+    /// # Panics
+    ///
+    /// If the lengths differ.
+    #[track_caller]
+    pub fn copy_to_slice(&self, target: &mut [T])
+    where
+        T: PodRow,
+    {
+        let (len, room) = (self.len(), target.len());
+        assert!(
+            len == room,
+            "source slice length ({len}) does not match destination slice length ({room})"
+        );
+        // SAFETY: the lengths agree, and shared rows cannot overlap a mutable slice.
+        unsafe { column::transpose::to_structs(&self.table, NonNull::from_mut(target).cast(), len) }
     }
 
     /// Copies the rows `source` over those from `dest` on. The two may overlap.
@@ -157,23 +177,12 @@ impl<T: Soa> SoaSlice<T> {
     }
 
     #[inline]
-    fn set_each(&mut self, mut row: impl FnMut(usize) -> T) {
+    pub(crate) fn set_each(&mut self, mut row: impl FnMut(usize) -> T) {
         // A local table stays in registers, where a write to a column could change `self`'s.
         let table = self.table;
         for i in 0..self.len() {
             // SAFETY: the row exists, and `self` holds it exclusively.
             drop(unsafe { table.replace(i, row(i)) });
         }
-    }
-
-    /// Copies `source` column by column, if it is stored so, and returns whether it was.
-    ///
-    /// # Safety
-    ///
-    /// A copy of the bits of a `T` is a `T` of its own.
-    unsafe fn copy_columns(&mut self, source: &(impl RowSource<Row = T> + ?Sized)) -> bool {
-        let rows = source.as_view().filter(|rows| rows.len() == self.len());
-        // SAFETY: the lengths agree, and shared rows cannot overlap those that `self` holds.
-        rows.inspect(|rows| unsafe { rows.table().copy_to(&self.table, rows.len()) }).is_some()
     }
 }

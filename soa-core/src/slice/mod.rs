@@ -10,9 +10,12 @@ mod index;
 mod iter;
 mod parts;
 mod search;
+#[cfg(feature = "alloc")]
+pub(crate) mod sieve;
 pub(crate) mod sort;
 pub(crate) mod source;
 mod split;
+pub(crate) mod store;
 mod swap;
 pub(crate) mod table;
 pub(crate) mod traits;

@@ -24,6 +24,12 @@ pub trait RowSource {
     fn as_view(&self) -> Option<View<'_, Self::Row>> {
         None
     }
+
+    /// The rows as a slice, if they are stored as structs.
+    #[inline]
+    fn as_structs(&self) -> Option<&[Self::Row]> {
+        None
+    }
 }
 
 /// A [`RowSource`] whose rows can be cloned: structs that are `Clone`, or stored rows that are
@@ -48,6 +54,11 @@ impl<T: Soa> RowSource for [T] {
     #[inline]
     fn row_at(&self, index: usize) -> Ref<'_, T> {
         crate::proxy::borrow_fields(&self[index])
+    }
+
+    #[inline]
+    fn as_structs(&self) -> Option<&[T]> {
+        Some(self)
     }
 }
 
@@ -103,6 +114,11 @@ macro_rules! same_source {
             #[inline]
             fn as_view(&self) -> Option<$crate::View<'_, Self::Row>> {
                 <$target as $crate::RowSource>::as_view(self)
+            }
+
+            #[inline]
+            fn as_structs(&self) -> Option<&[Self::Row]> {
+                <$target as $crate::RowSource>::as_structs(self)
             }
         }
 

@@ -7,9 +7,10 @@ use core::ops::Range;
 use core::ptr::{self, NonNull};
 use core::slice;
 
+use super::column::transpose;
 use crate::row::cursor::{Cursor, Pointer, Unpacker};
 use crate::shape::{ColumnName, columns};
-use crate::{Columns, ColumnsMut, Error, Mut, Proxies, Ref, Soa};
+use crate::{Columns, ColumnsMut, Error, Mut, Proxies, Ref, RowSource, Soa};
 
 /// The start of each column of `T`, aligned for its type.
 ///
@@ -87,10 +88,20 @@ impl<T: Soa> Table<T> {
     /// The table of one row that is an ordinary struct.
     #[inline(always)]
     pub(crate) unsafe fn of_struct(row: NonNull<T>) -> Self {
+        // SAFETY: a struct is a tile of one row.
+        unsafe { Self::of_tile(row, 1) }
+    }
+
+    /// The table of one of the [`Tiles`](super::store::Tiles) of `rows` rows.
+    #[inline(always)]
+    pub(crate) unsafe fn of_tile(tile: NonNull<T>, rows: usize) -> Self {
         let mut table = Self::EMPTY;
-        for (start, column) in table.pointers_mut().iter_mut().zip(columns::<T>()) {
-            // SAFETY: each leaf lies within the struct.
-            *start = unsafe { row.cast::<u8>().add(column.offset) };
+        let (starts, columns) = (table.pointers_mut().as_mut_ptr(), columns::<T>().as_ptr());
+        let mut k = 0;
+        while k < Self::COUNT {
+            // SAFETY: both have `COUNT` entries, and each column lies within the tile.
+            unsafe { *starts.add(k) = tile.cast::<u8>().add(rows * (*columns.add(k)).offset) };
+            k += 1;
         }
         table
     }
@@ -198,6 +209,29 @@ impl<T: Soa> Table<T> {
             // SAFETY: the caller's promise.
             unsafe { from.copy_to_nonoverlapping(*to, len * column.size) }
         }
+    }
+
+    /// Copies the bits of `source` to the first rows in bulk, if it has `len` rows and shows how they
+    /// are stored. It returns whether it did.
+    #[inline]
+    pub(crate) unsafe fn copy_from(
+        &self,
+        source: &(impl RowSource<Row = T> + ?Sized),
+        len: usize,
+    ) -> bool {
+        // SAFETY: the caller's promise. The lengths are those of the rows themselves.
+        unsafe {
+            if let Some(rows) = source.as_view().filter(|rows| rows.len() == len) {
+                rows.table().copy_to(self, len);
+            } else if let Some(rows) =
+                source.as_structs().filter(|rows| rows.len() == len && T::SHAPE.is_pod())
+            {
+                transpose::to_columns(NonNull::from_ref(rows).cast(), self, len);
+            } else {
+                return false;
+            }
+        }
+        true
     }
 
     /// Drops the rows in order. If one panics, the rest are still dropped.

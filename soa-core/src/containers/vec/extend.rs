@@ -20,6 +20,30 @@ impl<T: Soa> SoaVec<T> {
         new
     }
 
+    /// Moves `rows` into columns.
+    #[track_caller]
+    pub(crate) fn from_structs<R>(rows: R) -> Self
+    where
+        R: AsRef<[T]> + IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
+    {
+        if !T::SHAPE.is_pod() {
+            return Self::from_exact(rows.into_iter());
+        }
+        let rows = rows.as_ref();
+        let mut new = Self::with_capacity(rows.len());
+        // SAFETY: `pod` rows are bits, and a slice of them is always copied in bulk.
+        unsafe { new.append_with(rows.len(), |room| _ = room.copy_from(rows, rows.len())) };
+        new
+    }
+
+    /// Clones `rows` into columns.
+    #[track_caller]
+    pub(crate) fn from_source(rows: &(impl CloneSource<Row = T> + ?Sized)) -> Self {
+        let mut new = Self::with_capacity(rows.row_count());
+        new.extend_from_slice(rows);
+        new
+    }
+
     /// What `soa_vec![row; count]` calls.
     #[doc(hidden)]
     #[track_caller]
@@ -35,10 +59,15 @@ impl<T: Soa, A: Allocator> SoaVec<T, A> {
     /// Appends a clone of each row of `rows`, which may be structs or columns.
     #[track_caller]
     pub fn extend_from_slice(&mut self, rows: &(impl CloneSource<Row = T> + ?Sized)) {
-        match rows.as_view() {
-            // SAFETY: `pod` rows are bits.
-            Some(rows) if T::SHAPE.is_pod() => unsafe { self.append_bits(&rows) },
-            _ => self.extend_exact((0..rows.row_count()).map(|i| rows.clone_at(i))),
+        let count = rows.row_count();
+        self.reserve(count);
+        // SAFETY: `pod` rows are bits, and there is room after `len`, which `rows` cannot borrow.
+        if T::SHAPE.is_pod()
+            && unsafe { self.buffer.table.advance(self.len).copy_from(rows, count) }
+        {
+            self.len += count;
+        } else {
+            self.fill_spare((0..count).map(|i| rows.clone_at(i)));
         }
     }
 
@@ -94,7 +123,7 @@ impl<T: Soa, A: Allocator> SoaVec<T, A> {
 
     #[inline]
     #[track_caller]
-    fn extend_exact(&mut self, rows: impl ExactSizeIterator<Item = T>) {
+    pub(crate) fn extend_exact(&mut self, rows: impl ExactSizeIterator<Item = T>) {
         self.reserve(rows.len());
         self.fill_spare(rows);
     }
@@ -121,11 +150,13 @@ impl<T: Soa, A: Allocator> SoaVec<T, A> {
         }
         count.0 < capacity
     }
+}
 
-    /// The most rows to reserve for a hint: in proportion to those that have really come.
-    fn believable(&self) -> usize {
-        self.len.saturating_mul(15).max(TRUSTED_HINT_BYTES / size_of::<T>().max(1))
-    }
+/// The room to make for one row that has come, and `hint` that may follow: in proportion to the `len`
+/// that have really come.
+pub(crate) fn believed<T>(hint: usize, len: usize) -> usize {
+    let most = len.saturating_mul(15).max(TRUSTED_HINT_BYTES / size_of::<T>().max(1));
+    hint.min(most).saturating_add(1)
 }
 
 impl<T: Soa, A: Allocator> Extend<T> for SoaVec<T, A> {
@@ -133,7 +164,7 @@ impl<T: Soa, A: Allocator> Extend<T> for SoaVec<T, A> {
         let mut rows = rows.into_iter();
         while let Some(row) = rows.next() {
             if self.len == self.capacity() {
-                self.grow(rows.size_hint().0.min(self.believable()).saturating_add(1));
+                self.grow(believed::<T>(rows.size_hint().0, self.len));
             }
             self.push(row);
             if self.fill_spare(rows.by_ref()) {

@@ -15,9 +15,11 @@ use core::ops::{Deref, DerefMut};
 
 use allocator_api2::alloc::{Allocator, Global};
 pub use drain::{Drain, Splice};
+pub(crate) use extend::believed;
 pub use into_iter::IntoIter;
 pub use sieve::ExtractIf;
 
+use crate::slice::table::Table;
 use crate::slice::traits::{borrows_as_slice, compares_as_slice};
 use crate::{CloneRow, Mut, Soa, SoaSlice, ViewMut};
 use buffer::Buffer;
@@ -258,10 +260,22 @@ impl<T: Soa, A: Allocator> SoaVec<T, A> {
     ///
     /// The originals are given up, or a copy of the bits of a `T` is a `T` of its own.
     unsafe fn append_bits(&mut self, rows: &SoaSlice<T>) {
-        self.reserve(rows.len());
-        // SAFETY: there is room after `len`, which `rows` cannot borrow.
-        unsafe { rows.table().copy_to(&self.buffer.table.advance(self.len), rows.len()) };
-        self.len += rows.len();
+        // SAFETY: the caller's promise, and `rows` cannot borrow the room.
+        unsafe { self.append_with(rows.len(), |room| rows.table().copy_to(room, rows.len())) }
+    }
+
+    /// Appends `count` rows.
+    ///
+    /// # Safety
+    ///
+    /// `write` makes that many rows of its table live, and touches no other.
+    #[inline]
+    #[track_caller]
+    pub(crate) unsafe fn append_with(&mut self, count: usize, write: impl FnOnce(&Table<T>)) {
+        self.reserve(count);
+        // SAFETY: the length is within the capacity.
+        write(&unsafe { self.buffer.table.advance(self.len) });
+        self.len += count;
     }
 }
 

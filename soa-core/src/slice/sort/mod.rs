@@ -5,13 +5,15 @@
 
 #[cfg(feature = "alloc")]
 pub(crate) mod order;
+#[cfg(feature = "alloc")]
+mod radix;
 
 use core::cmp::Ordering;
 
 use super::{SoaSlice, ViewMut};
 use crate::{Mut, OrdRow, Ref, Soa};
 #[cfg(feature = "alloc")]
-use {crate::error::or_raise, order::Order};
+use crate::{bulk::Scratch, error::or_raise};
 
 /// The rows before a selected one, that row, and the rows after it.
 type Selection<'a, T> = (ViewMut<'a, T>, Mut<'a, T>, ViewMut<'a, T>);
@@ -32,18 +34,44 @@ impl<T: Soa> SoaSlice<T> {
     ///
     /// It may, if that is not a total order.
     pub fn sort_by(&mut self, mut compare: impl for<'r> FnMut(Ref<'r, T>, Ref<'r, T>) -> Ordering) {
-        or_raise(self.reorder(|rows| {
-            let mut order = Order::new(rows.len())?;
-            order.sort_by(|a, b| compare(rows.at(a), rows.at(b)));
-            Ok(order)
+        or_raise(self.reorder(&mut Scratch::new(), |rows, room| {
+            room.by_indices(|all| {
+                all.sort_by(|a, b| compare(rows.at(a.index()), rows.at(b.index())))
+            })
+        }));
+    }
+
+    /// As [`sort_by`](Self::sort_by), in memory that can be kept for the next call.
+    pub fn sort_by_with(
+        &mut self,
+        scratch: &mut Scratch,
+        mut compare: impl for<'r> FnMut(Ref<'r, T>, Ref<'r, T>) -> Ordering,
+    ) {
+        // The standard stable sort would allocate, so the indices break ties.
+        or_raise(self.reorder(scratch, |rows, room| {
+            room.by_indices(|all| {
+                all.sort_unstable_by(|a, b| {
+                    compare(rows.at(a.index()), rows.at(b.index())).then(a.cmp(b))
+                })
+            })
         }));
     }
 
     /// As [`sort`](Self::sort), by a key that is computed once for each row.
+    ///
+    /// It takes linear time if the key is an integer of up to 64 bits, a `char`, a `Reverse` of one
+    /// of those, or a `bool`. [`FloatKey`](crate::bulk::FloatKey) makes a float such a key.
     pub fn sort_by_key<K: Ord>(&mut self, key: impl FnMut(Ref<'_, T>) -> K) {
-        or_raise(self.reorder(|rows| {
-            Order::by_keys(rows.iter().map(key), |pairs| pairs.sort_by(|a, b| a.key().cmp(b.key())))
-        }));
+        self.sort_by_key_with(&mut Scratch::new(), key);
+    }
+
+    /// As [`sort_by_key`](Self::sort_by_key), in memory that can be kept for the next call.
+    pub fn sort_by_key_with<K: Ord>(
+        &mut self,
+        scratch: &mut Scratch,
+        mut key: impl FnMut(Ref<'_, T>) -> K,
+    ) {
+        or_raise(self.reorder(scratch, |rows, room| room.by_keys(|i| key(rows.at(i)))));
     }
 
     /// The same as [`sort_by_key`](Self::sort_by_key), which always caches its keys.
@@ -135,10 +163,10 @@ impl<T: Soa> SoaSlice<T> {
     ) {
         #[cfg(feature = "alloc")]
         if self
-            .reorder(|rows| {
-                let mut order = Order::new(rows.len())?;
-                order.arrange_by(nth, |a, b| compare(rows.at(a), rows.at(b)));
-                Ok(order)
+            .reorder(&mut Scratch::new(), |rows, room| {
+                room.by_indices(|all| {
+                    arrange(all, nth, |a, b| compare(rows.at(a.index()), rows.at(b.index())))
+                })
             })
             .is_ok()
         {
@@ -152,10 +180,12 @@ impl<T: Soa> SoaSlice<T> {
     fn arrange_by_key<K: Ord>(&mut self, nth: Option<usize>, mut key: impl FnMut(Ref<'_, T>) -> K) {
         #[cfg(feature = "alloc")]
         if self
-            .reorder(|rows| {
-                Order::by_keys(rows.iter().map(&mut key), |pairs| {
-                    order::arrange(pairs, nth, |a, b| a.key().cmp(b.key()))
-                })
+            .reorder(&mut Scratch::new(), |rows, room| {
+                let key = |i| key(rows.at(i));
+                let sort = |pairs: &mut [order::Keyed<K>]| {
+                    arrange(pairs, nth, |a, b| a.key().cmp(b.key()))
+                };
+                if nth.is_some() { room.by_pairs(key, sort) } else { room.by_keys_or(key, sort) }
             })
             .is_ok()
         {
@@ -184,5 +214,15 @@ impl<T: Soa> SoaSlice<T> {
             self.swap(0, end);
             sink(self, 0, end);
         }
+    }
+}
+
+/// Sorts far enough that item `nth` is in its place, or else fully.
+#[cfg(feature = "alloc")]
+#[inline]
+fn arrange<I>(items: &mut [I], nth: Option<usize>, compare: impl FnMut(&I, &I) -> Ordering) {
+    match nth {
+        Some(nth) => drop(items.select_nth_unstable_by(nth, compare)),
+        None => items.sort_unstable_by(compare),
     }
 }

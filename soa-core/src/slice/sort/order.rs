@@ -1,22 +1,37 @@
-//! A new order for rows, and how it is applied.
+//! A new order for rows, found and applied in scratch memory.
 
-use alloc::vec::Vec;
-use core::cmp::Ordering;
 use core::mem::MaybeUninit;
-use core::ptr::NonNull;
+use core::ptr::{self, NonNull};
 
+use super::radix;
+use crate::bulk::{Index, Scratch};
 use crate::shape::columns;
-use crate::slice::{SoaSlice, View, column};
+use crate::slice::column::indexed::permute;
+use crate::slice::store::Store;
+use crate::slice::{SoaSlice, View};
 use crate::{Error, Soa};
+
+type Words = [MaybeUninit<u64>];
+
+/// Scratch memory for the order of `len` rows, and then for one column of values of `widest` bytes.
+pub(crate) struct Room<'s> {
+    scratch: &'s mut Scratch,
+    len: usize,
+    widest: usize,
+}
 
 /// For each place, the index of the row that goes there.
 ///
-/// It holds each index below its length once. The sorts of the standard library and of rayon keep
-/// that so, whatever the comparison does.
-pub(crate) struct Order(Vec<usize>);
+/// The first `len` words hold each index below `len` once: in their low half, if `len` is narrow.
+/// The sorts of the standard library and of rayon keep that so, whatever the comparison does.
+pub(crate) struct Order<'s> {
+    words: &'s mut Words,
+    len: usize,
+}
 
-/// A key, and the index of its row.
-pub(crate) struct Keyed<K>(K, usize);
+/// A key, and the index of its row. Pairs with equal keys are in the order of their rows.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Keyed<K>(K, u64);
 
 impl<K> Keyed<K> {
     #[inline(always)]
@@ -25,108 +40,182 @@ impl<K> Keyed<K> {
     }
 }
 
-impl Order {
-    /// The order that changes nothing.
-    pub fn new(len: usize) -> Result<Self, Error> {
-        collect(0..len).map(Self)
+fn is_narrow(len: usize) -> bool {
+    u32::try_from(len).is_ok()
+}
+
+/// Writes `items` to the start of `room`, as many as fit, and returns them.
+#[inline(always)]
+pub(super) fn fill<V>(room: &mut [MaybeUninit<V>], items: impl Iterator<Item = V>) -> &mut [V] {
+    /// Drops the items so far if the iterator panics.
+    struct Written<'a, V>(&'a mut [MaybeUninit<V>], usize);
+
+    impl<V> Drop for Written<'_, V> {
+        #[inline(always)]
+        fn drop(&mut self) {
+            // SAFETY: that many were written.
+            unsafe { self.0.get_unchecked_mut(..self.1).assume_init_drop() }
+        }
     }
 
-    /// The order in which `sort` leaves `keys`. It can only exchange them, as it cannot make a pair.
-    pub fn by_keys<K>(
-        keys: impl ExactSizeIterator<Item = K>,
+    let mut written = Written(room, 0);
+    for (place, item) in written.0.iter_mut().zip(items) {
+        place.write(item);
+        written.1 += 1;
+    }
+    let count = core::mem::take(&mut written.1);
+    drop(written);
+    // SAFETY: that many were written.
+    unsafe { room[..count].assume_init_mut() }
+}
+
+impl<'s> Room<'s> {
+    /// Room to find an order that is not applied.
+    pub fn new(scratch: &'s mut Scratch, len: usize) -> Self {
+        Self { scratch, len, widest: 0 }
+    }
+
+    /// At least `per_row` bytes for each row, and `extra` more.
+    fn take(self, per_row: usize, extra: usize) -> Result<Order<'s>, Error> {
+        let to_apply = self.widest.saturating_add(if is_narrow(self.len) { 4 } else { 8 });
+        let bytes = self.len.saturating_mul(per_row.max(to_apply)).saturating_add(extra);
+        Ok(Order { words: self.scratch.words(bytes)?, len: self.len })
+    }
+
+    /// The order in which `sort` leaves the indices, which it can only exchange.
+    pub fn by_indices(self, sort: impl FnOnce(&mut [Keyed<()>])) -> Result<Order<'s>, Error> {
+        self.by_pairs(|_| (), sort)
+    }
+
+    /// The stable order of the rows' keys.
+    #[inline]
+    pub fn by_keys<K: Ord>(self, key: impl FnMut(usize) -> K) -> Result<Order<'s>, Error> {
+        self.by_keys_or(key, <[_]>::sort_unstable)
+    }
+
+    /// The stable order of integer keys. For other keys, the order in which `sort` leaves them.
+    #[inline]
+    pub fn by_keys_or<K>(
+        self,
+        mut key: impl FnMut(usize) -> K,
         sort: impl FnOnce(&mut [Keyed<K>]),
-    ) -> Result<Self, Error> {
-        let mut pairs = collect(keys.enumerate().map(|(index, key)| Keyed(key, index)))?;
-        sort(&mut pairs);
-        collect(pairs.iter().map(|pair| pair.1)).map(Self)
+    ) -> Result<Order<'s>, Error> {
+        let len = self.len;
+        let Some(unsigned) = radix::unsigned::<K>().filter(|_| is_narrow(len)) else {
+            return self.by_pairs(key, sort);
+        };
+        let order = self.take(if size_of::<K>() <= 4 { 16 } else { 24 }, 0)?;
+        let (items, spare) = order.words.split_at_mut(len);
+        let keys = (0..len).map(|i| (unsigned(key(i)), i as u64));
+        if size_of::<K>() <= 4 {
+            radix::sort(fill(items, keys.map(|(key, i)| key << 32 | i)), spare);
+        } else {
+            let (room, spare) = spare.split_at_mut(len);
+            radix::sort_wide(fill(room, keys.map(|(key, _)| key)), items, spare);
+        }
+        Ok(order)
     }
 
-    pub fn sort_by(&mut self, mut compare: impl FnMut(usize, usize) -> Ordering) {
-        self.0.sort_by(|&a, &b| compare(a, b));
-    }
+    /// The order in which `sort` leaves the keys. It can only exchange them, as it cannot make a pair.
+    pub fn by_pairs<K>(
+        self,
+        mut key: impl FnMut(usize) -> K,
+        sort: impl FnOnce(&mut [Keyed<K>]),
+    ) -> Result<Order<'s>, Error> {
+        /// Drops the keys, and leaves their indices.
+        struct Pairs<'a, K>(&'a mut [Keyed<K>]);
 
-    pub fn arrange_by(
-        &mut self,
-        nth: Option<usize>,
-        mut compare: impl FnMut(usize, usize) -> Ordering,
-    ) {
-        arrange(&mut self.0, nth, |&a, &b| compare(a, b));
-    }
+        impl<K> Drop for Pairs<'_, K> {
+            fn drop(&mut self) {
+                // SAFETY: the pairs are live, and nothing else drops them.
+                unsafe { ptr::drop_in_place(self.0) }
+            }
+        }
 
-    #[cfg(feature = "rayon")]
-    pub fn par_sort_by(&mut self, stable: bool, compare: impl Fn(usize, usize) -> Ordering + Sync) {
-        par_sort(&mut self.0, stable, |&a, &b| compare(a, b));
+        let order = self.take(size_of::<Keyed<K>>(), align_of::<Keyed<K>>())?;
+        let (words, len) = (order.words.as_mut_ptr().cast::<u64>(), order.len);
+        // SAFETY: there is room to align and hold `len` pairs. A pair is no smaller than a word, so
+        // word `i` overwrites no later pair.
+        unsafe {
+            let skip = words.addr().wrapping_neg() % align_of::<Keyed<K>>();
+            let first = words.byte_add(skip).cast::<Keyed<K>>();
+            let room = core::slice::from_raw_parts_mut(first.cast(), len);
+            let pairs = Pairs(fill(room, (0..len).map(|i| Keyed(key(i), i as u64))));
+            sort(pairs.0);
+            drop(pairs);
+            (0..len).for_each(|i| words.add(i).write((&raw const (*first.add(i)).1).read()));
+        }
+        Ok(order)
     }
 }
 
-/// Sorts far enough that item `nth` is in its place, or else fully.
+impl Keyed<()> {
+    #[inline(always)]
+    pub fn index(&self) -> usize {
+        self.1 as usize
+    }
+}
+
+impl Order<'_> {
+    pub fn indices(&self) -> impl ExactSizeIterator<Item = usize> {
+        let mask = if is_narrow(self.len) { u32::MAX.into() } else { u64::MAX };
+        // SAFETY: the first `len` words are initialised.
+        let words = unsafe { self.words[..self.len].assume_init_ref() };
+        words.iter().map(move |word| (word & mask) as usize)
+    }
+
+    /// Packs the indices as `I`, and moves the rows through the room that follows them.
+    unsafe fn apply<T: Soa, I: Index>(self, rows: impl Store) {
+        let words = NonNull::from_mut(self.words).cast::<u64>();
+        // SAFETY: an index is no larger than a word, so it overwrites no later one.
+        unsafe {
+            let indices = words.cast::<I>();
+            (0..self.len)
+                .for_each(|i| indices.add(i).write(I::narrow(words.add(i).read() as usize)));
+            let order = NonNull::slice_from_raw_parts(indices, self.len).as_ref();
+            permute(columns::<T>(), rows, order, indices.add(self.len).cast());
+        }
+    }
+}
+
+/// The size of the largest leaf of `T`.
+pub(crate) fn widest<T: Soa>() -> usize {
+    columns::<T>().iter().map(|column| column.size).max().unwrap_or(0)
+}
+
+/// Puts rows in the order that `find` gives. On an error, or a panic, they stay as they were.
+///
+/// # Safety
+///
+/// `rows` holds `len` live rows of `T`, which nothing else uses once `find` has returned.
 #[inline]
-pub(super) fn arrange<I>(
-    items: &mut [I],
-    nth: Option<usize>,
-    compare: impl FnMut(&I, &I) -> Ordering,
-) {
-    match nth {
-        Some(nth) => drop(items.select_nth_unstable_by(nth, compare)),
-        None => items.sort_unstable_by(compare),
+pub(crate) unsafe fn reorder<T: Soa>(
+    rows: impl Store,
+    len: usize,
+    scratch: &mut Scratch,
+    find: impl FnOnce(Room<'_>) -> Result<Order<'_>, Error>,
+) -> Result<(), Error> {
+    if len >= 2 && size_of::<T>() > 0 {
+        let order = find(Room { scratch, len, widest: widest::<T>() })?;
+        // SAFETY: by its lifetime the order is from that room, so it fits these rows.
+        unsafe {
+            if is_narrow(len) { order.apply::<T, u32>(rows) } else { order.apply::<T, usize>(rows) }
+        }
     }
-}
-
-#[cfg(feature = "rayon")]
-pub(crate) fn par_sort<I: Send>(
-    items: &mut [I],
-    stable: bool,
-    compare: impl Fn(&I, &I) -> Ordering + Sync,
-) {
-    use rayon::slice::ParallelSliceMut;
-
-    if stable { items.par_sort_by(compare) } else { items.par_sort_unstable_by(compare) }
-}
-
-fn with_capacity<I>(len: usize) -> Result<Vec<I>, Error> {
-    let mut items = Vec::new();
-    let bytes = len.saturating_mul(size_of::<I>());
-    items.try_reserve_exact(len).map_err(|_| Error::OutOfMemory { bytes })?;
-    Ok(items)
-}
-
-fn collect<I>(items: impl ExactSizeIterator<Item = I>) -> Result<Vec<I>, Error> {
-    let mut all = with_capacity(items.len())?;
-    all.extend(items);
-    Ok(all)
+    Ok(())
 }
 
 impl<T: Soa> SoaSlice<T> {
-    /// Puts the rows in the order that `find` gives, with one column of scratch. On an error, or a
-    /// panic, they stay as they were.
+    /// Puts the rows in the order that `find` gives. On an error, or a panic, they stay as they were.
+    #[inline]
     pub(crate) fn reorder(
         &mut self,
-        find: impl FnOnce(View<'_, T>) -> Result<Order, Error>,
+        scratch: &mut Scratch,
+        find: impl for<'s> FnOnce(View<'_, T>, Room<'s>) -> Result<Order<'s>, Error>,
     ) -> Result<(), Error> {
-        let len = self.len();
-        if len < 2 || size_of::<T>() == 0 {
-            return Ok(());
+        // SAFETY: `self` holds the rows exclusively, and the view ends with `find`.
+        unsafe {
+            reorder::<T>(self.table.pointers(), self.len(), scratch, |room| find(self.view(), room))
         }
-        let Order(order) = find(self.view())?;
-        assert_eq!(order.len(), len, "an order has one index for each row");
-
-        // Rows at either end that are already in place need not move.
-        let moves = |(place, &index): (usize, &usize)| place != index;
-        let Some(first) = order.iter().enumerate().position(moves) else { return Ok(()) };
-        let last = order.iter().enumerate().rposition(moves).unwrap_or(first);
-        let order = &order[first..=last];
-
-        let widest = columns::<T>().iter().map(|column| column.size).max().unwrap_or(0);
-        let mut scratch = with_capacity::<MaybeUninit<u8>>(order.len() * widest)?;
-        let scratch = NonNull::from_mut(scratch.spare_capacity_mut()).cast();
-        for (start, size) in self.table.sized_columns() {
-            // SAFETY: `order` names each row of `first..=last` once, so each value moves to one new
-            // place. The scratch has room for them, and nothing here can panic between two columns.
-            unsafe {
-                column::gather(start, scratch, size, order);
-                scratch.copy_to_nonoverlapping(start.add(first * size), order.len() * size);
-            }
-        }
-        Ok(())
     }
 }

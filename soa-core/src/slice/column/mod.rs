@@ -1,7 +1,7 @@
-//! Moves within one column, whose values are known only by their size.
+//! Moves of columns, whose values are known only by their size.
 //!
-//! Nothing here is generic, so it is compiled once for all structs. Values move as untyped bytes,
-//! which keeps their padding and their pointers' provenance.
+//! They are compiled once for all structs. Values move as untyped bytes, which keeps their padding
+//! and their pointers' provenance. Only `pod` values, which have neither, pass through vectors.
 
 use core::mem::MaybeUninit;
 use core::ptr::{self, NonNull};
@@ -22,6 +22,18 @@ macro_rules! by_size {
         }
     };
 }
+
+#[cfg(all(feature = "alloc", target_arch = "x86_64"))]
+mod compress;
+pub(crate) mod indexed;
+#[cfg(feature = "alloc")]
+pub(crate) mod select;
+pub(crate) mod transpose;
+
+/// Packs the `pod` values that `words` picks, 64 for each word. It may write as many as 64 values
+/// past those that earlier words picked. If the two overlap, `to` is at or before `from`.
+#[cfg(feature = "alloc")]
+type Compressor = unsafe fn(from: NonNull<u8>, to: NonNull<u8>, words: &[u64]);
 
 /// # Safety
 ///
@@ -54,21 +66,4 @@ pub(super) unsafe fn rotate_left(start: NonNull<u8>, size: usize, len: usize, mi
     let mut bytes = NonNull::slice_from_raw_parts(start.cast::<MaybeUninit<u8>>(), len * size);
     // SAFETY: the caller's promise.
     unsafe { bytes.as_mut() }.rotate_left(mid * size);
-}
-
-/// Copies the value at each of `indices` in turn from the column `from` to the places from `to` on.
-///
-/// # Safety
-///
-/// Each index lies within `from`, and `to` has room for all. If the two overlap, no value is
-/// overwritten before it is read.
-#[cfg(feature = "alloc")]
-pub(crate) unsafe fn gather(from: NonNull<u8>, to: NonNull<u8>, size: usize, indices: &[usize]) {
-    by_size!(
-        size,
-        for (i, &index) in indices.iter().enumerate() {
-            // SAFETY: the caller's promise.
-            unsafe { from.add(index * size).copy_to(to.add(i * size), size) }
-        }
-    );
 }

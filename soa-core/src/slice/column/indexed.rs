@@ -1,0 +1,152 @@
+//! Moves of whole rows by index, one column at a time.
+//!
+//! Each function copies bits. Its caller promises that the stores have `columns` and the rows that
+//! are named, that it may read the one and write the other, and that each copy may stand for a row.
+
+use crate::bulk::Index;
+use crate::row::cursor::Pointer;
+use crate::shape::Column;
+use crate::slice::store::{Store, Strip};
+
+/// Each column of two stores, and the size of its values.
+#[inline(always)]
+pub(super) unsafe fn pairs<A: Store, B: Store>(
+    columns: &[Column],
+    from: A,
+    to: B,
+) -> impl Iterator<Item = (A::Strip, B::Strip, usize)> {
+    // SAFETY: both stores have these columns.
+    columns.iter().enumerate().map(move |(k, column)| unsafe {
+        (from.strip(k, column), to.strip(k, column), column.size)
+    })
+}
+
+/// Copies `len` values. If they overlap, they move down.
+#[inline]
+pub(super) unsafe fn copy_values<A: Strip, B: Strip>(
+    (from, mut source): (A, usize),
+    (to, mut target): (B, usize),
+    size: usize,
+    mut len: usize,
+) {
+    while len > 0 {
+        let run = len.min(from.run(source)).min(to.run(target));
+        // SAFETY: both runs lie within their columns.
+        unsafe { from.at(source, size).copy_to(to.at(target, size), run * size) };
+        (source, target, len) = (source + run, target + run, len - run);
+    }
+}
+
+/// Copies `len` rows, from and to the given ones on. If they overlap, they move down.
+pub(crate) unsafe fn copy<A: Store, B: Store>(
+    columns: &[Column],
+    (from, source): (A, usize),
+    (to, target): (B, usize),
+    len: usize,
+) {
+    // Tiles are visited a few at a time, so that all their columns move while they are in the cache.
+    let step = if A::Strip::FLAT && B::Strip::FLAT { usize::MAX } else { 256 };
+    for done in (0..len).step_by(step) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            for (from, to, size) in pairs(columns, from, to) {
+                copy_values((from, source + done), (to, target + done), size, step.min(len - done));
+            }
+        }
+    }
+}
+
+/// Copies value `source + indices[i]` to place `target + i`, for each `i` in turn.
+pub(super) unsafe fn gather_values<A: Strip, B: Strip, I: Copy>(
+    (from, source): (A, usize),
+    (to, target): (B, usize),
+    size: usize,
+    indices: &[I],
+    widen: impl Fn(I) -> usize,
+) {
+    by_size!(size, {
+        // SAFETY: the caller's promise.
+        let copy = |i: usize, index: I| unsafe {
+            from.at(source + widen(index), size).copy_to(to.at(target + i, size), size)
+        };
+        let (groups, rest) = indices.as_chunks::<8>();
+        for (g, group) in groups.iter().enumerate() {
+            (0..8).for_each(|j| copy(8 * g + j, group[j]));
+        }
+        rest.iter().enumerate().for_each(|(j, &index)| copy(8 * groups.len() + j, index));
+    });
+}
+
+/// Copies row `indices[i]` of the `len` that `from` has to row `i` of `to`.
+pub(crate) unsafe fn gather<A: Store, B: Store, I: Index>(
+    columns: &[Column],
+    (from, len): (A, usize),
+    to: B,
+    indices: &[I],
+) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        for (from, to, size) in pairs(columns, from, to) {
+            warm(from, size, len, indices.len());
+            gather_values((from, 0), (to, 0), size, indices, I::widen);
+        }
+    }
+}
+
+/// Copies row `i` of `from` to row `indices[i]` of the `len` that `to` has, for each `i` in turn.
+pub(crate) unsafe fn scatter<A: Store, B: Store, I: Index>(
+    columns: &[Column],
+    from: A,
+    (to, len): (B, usize),
+    indices: &[I],
+) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        for (from, to, size) in pairs(columns, from, to) {
+            warm(to, size, len, indices.len());
+            by_size!(
+                size,
+                for (i, index) in indices.iter().enumerate() {
+                    from.at(i, size).copy_to_nonoverlapping(to.at(index.widen(), size), size);
+                }
+            );
+        }
+    }
+}
+
+/// Reads through a column that is about to be hit at random in most of its cache lines. In order,
+/// they arrive several times faster.
+#[inline]
+unsafe fn warm(values: impl Strip, size: usize, len: usize, hits: usize) {
+    const LINE: usize = 64;
+    /// Smaller columns are in a cache already or cost little, and larger ones would not stay there.
+    const BYTES: core::ops::Range<usize> = 1 << 16..1 << 25;
+    if BYTES.contains(&(len * size)) && size <= LINE && hits >= len * size / LINE {
+        for i in (0..len).step_by(LINE / size) {
+            // SAFETY: the value exists, and its first byte is read as one that may be padding.
+            unsafe { values.at(i, size).cast::<core::mem::MaybeUninit<u8>>().read_volatile() };
+        }
+    }
+}
+
+/// Puts row `order[i]` at `i`. `order` names each row once, and `spare` has room for any column.
+pub(crate) unsafe fn permute<S: Store, I: Index>(
+    columns: &[Column],
+    rows: S,
+    order: &[I],
+    spare: Pointer,
+) {
+    // Rows at either end that are already in place need not move.
+    let moves = |(place, index): (usize, &I)| place != index.widen();
+    let Some(first) = order.iter().enumerate().position(moves) else { return };
+    let last = order.iter().enumerate().rposition(moves).unwrap_or(first);
+    let order = &order[first..=last];
+    // SAFETY: `order` names each row of `first..=last` once, so each value moves to one new place.
+    // Nothing here can panic between two columns.
+    unsafe {
+        for (values, _, size) in pairs(columns, rows, rows) {
+            copy_values((values, first), (spare, first), size, order.len());
+            gather_values((spare, 0), (values, first), size, order, I::widen);
+        }
+    }
+}
