@@ -59,12 +59,17 @@ pub struct Field {
     pub shape: &'static Shape,
     /// For a scalar, the field of the row that it is stored in front of.
     pub before: Option<&'static str>,
+    /// The names that it had in data stored earlier.
+    pub formerly: &'static [&'static str],
+    /// Writes its default value to the row at the cursor, which is at the field's first column.
+    #[doc(hidden)]
+    pub default: Option<unsafe fn(&mut crate::row::cursor::Cursor)>,
 }
 
 #[doc(hidden)]
 impl Field {
     pub const fn new(name: &'static str, offset: usize, shape: &'static Shape) -> Self {
-        Self { name, offset, shape, before: None }
+        Self { name, offset, shape, before: None, formerly: &[], default: None }
     }
 
     pub const fn placed_before(self, field: &'static str, _offset: usize) -> Self {
