@@ -4,6 +4,7 @@ use std::ffi::CString;
 
 use soa_core::PodRow;
 
+use crate::tiles::CopyPath;
 use crate::{Error, Header, Result};
 
 /// CUDA or HIP C++, with the structs that it uses.
@@ -32,12 +33,13 @@ pub struct Source {
     text: String,
     pub(crate) header: Header,
     pub(crate) range_checks: bool,
+    copy_path: CopyPath,
 }
 
 impl Source {
     /// Source whose compiler errors are reported as lines of `file`.
     pub fn new(file: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { file: file.into(), text: text.into(), header: Header::new(), range_checks: true }
+        Self { file: file.into(), text: text.into(), header: Header::new(), range_checks: true, copy_path: CopyPath::default() }
     }
 
     /// Makes `T` known to the source. See [`Header::declare`].
@@ -58,6 +60,12 @@ impl Source {
         Self { range_checks, ..self }
     }
 
+    /// What moves staged tiles and the tiles of tensors. It is the portable path by default.
+    #[must_use]
+    pub fn copy_path(self, copy_path: CopyPath) -> Self {
+        Self { copy_path, ..self }
+    }
+
     /// The header that is put in front of the source.
     pub fn header(&self) -> &Header {
         &self.header
@@ -76,10 +84,11 @@ impl Source {
         let own = self.text.strip_prefix('\u{feff}').unwrap_or(&self.text);
         // The blank line after the user's text ends it even if its last character is a backslash.
         let text = format!(
-            "#define SOA_RANGE_CHECKS {}\n#define SOA_KERNEL ::{}\n\
+            "{}#define SOA_RANGE_CHECKS {}\n#define SOA_KERNEL ::{}\n\
              {}#line 1 \"signature.cuh\"\n{}\
              #line 1 \"{file}\"\n{own}\n\n\
              #line 1 \"the kernel's name\"\nSOA_SIGNATURE(SOA_KERNEL)\n",
+            if self.copy_path == CopyPath::Bulk { "#define SOA_BULK\n" } else { "" },
             u8::from(self.range_checks),
             kernel.trim_start_matches([' ', ':']),
             self.header,

@@ -154,7 +154,6 @@ impl Runtime {
     /// # Safety
     ///
     /// The address lies in this device's memory.
-    #[allow(dead_code)]
     pub(crate) unsafe fn encode_tensor_map(&self, encoding: &Encoding) -> Result<[u64; 16]> {
         // SAFETY: the caller's promise.
         unsafe { self.enter()?.0.encode_tensor_map(encoding) }.unwrap_or_else(|| {

@@ -33,7 +33,8 @@ pub struct Block {
     started: u32,
     limit: u32,
     reversed: u32,
-    shared_bytes: u32,
+    /// The bulk copies that have been started and not waited for.
+    copies: u32,
     shared: *mut u8,
     suspend: extern "C" fn(&Yielder<(), Wait>, &Wait),
     /// How many threads came to the last barrier, and how many brought a vote.
@@ -88,7 +89,7 @@ impl<'a> Worker<'a> {
             started: 0,
             limit: 0,
             reversed: u32::from(launch.order == ThreadOrder::Reversed),
-            shared_bytes: launch.shared_bytes as u32,
+            copies: 0,
             shared,
             suspend,
             arrived: 0,
@@ -130,7 +131,10 @@ impl<'a> Worker<'a> {
         while self.waiting_count > 0 {
             self.next_round()?;
         }
-        Ok(())
+        match self.block().copies {
+            0 => Ok(()),
+            copies => Err(self.failure(format!("{copies} bulk copies were never waited for"))),
+        }
     }
 
     /// Lets the threads that poll try again, or else takes the block through a barrier.

@@ -9,9 +9,11 @@ mod compiler;
 mod module;
 mod schedule;
 mod shared;
+mod tensor;
 mod wait;
 
 pub use block::ThreadOrder;
 pub use compiler::{check_compiler, compile};
 pub use module::Module;
 pub use shared::MOST_SHARED_BYTES;
+pub use tensor::model_tensor_map;

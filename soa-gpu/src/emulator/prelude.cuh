@@ -60,7 +60,7 @@ struct Wait {
 
 struct Block {
   uint3 index, threads, blocks;
-  unsigned started, limit, reversed, shared_bytes;
+  unsigned started, limit, reversed, copies;
   unsigned char* shared;
   void (*suspend)(const void* fiber, const Wait& wait);
   unsigned arrived, agreed;

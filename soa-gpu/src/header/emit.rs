@@ -76,6 +76,7 @@ fn structure(out: &mut impl Write, types: &Types, name: &str, shape: &Shape) -> 
     let builds = each(&|_, tag, column| {
         format!("      Shape<{tag}>::borrow<Access>(table + {column}, n),\n")
     });
+    let advances = each(&|_, tag, column| format!("    Shape<{tag}>::advance(table + {column}, rows);\n"));
     let path = format!("::soa_types::{name}");
     write!(
         out,
@@ -105,6 +106,8 @@ struct soa::Shape<{path}> {{
     return {{
 {builds}    }};
   }}
+  SOA_INLINE static void advance(void** table, u64 rows) {{
+{advances}  }}
 }};
 "
     )

@@ -3,6 +3,12 @@
 #ifndef SOA_RANGE_CHECKS
 #define SOA_RANGE_CHECKS 1
 #endif
+// Whether tiles move by the bulk-copy engine, or by the emulator's model of it.
+#if defined(SOA_BULK) && (defined(SOA_EMULATOR) || __CUDA_ARCH__ >= 900)
+#define SOA_ENGINE 1
+#else
+#define SOA_ENGINE 0
+#endif
 #define SOA_INLINE __device__ __forceinline__
 // On a GPU, a run-time index moves a small array from registers to the stack. Selects do not.
 #ifdef SOA_EMULATOR
@@ -26,7 +32,9 @@ using f64 = double;
 
 static_assert(sizeof(void*) == 8, "device addresses are 64 bits wide");
 
-// The first range check that failed in a launch. The host reads and clears it.
+enum class Failure : u64 { index_out_of_range = 1, threads_missing, staged_twice };
+
+// The first check that failed in a launch. The host reads and clears it.
 struct Fault {
   u64 failed, index, size;
 };
@@ -43,8 +51,15 @@ namespace soa {
 SOA_INLINE u64 thread_index() { return u64(blockIdx.x) * blockDim.x + threadIdx.x; }
 SOA_INLINE u64 thread_count() { return u64(gridDim.x) * blockDim.x; }
 
+#if SOA_ENGINE
+SOA_INLINE void leave_engine();
+#endif
+
 // Ends the thread, or on AMD its wavefront. A trap would leave the device unusable.
 SOA_INLINE void stop_thread() {
+#if SOA_ENGINE
+  leave_engine();
+#endif
 #if defined(SOA_EMULATOR)
   soa_emulator::stop_thread();
 #elif defined(__AMDGCN__)
@@ -54,13 +69,17 @@ SOA_INLINE void stop_thread() {
 #endif
 }
 
+SOA_INLINE void report(Failure failure, u64 index, u64 size) {
+  if (atomicCAS(&soa_fault.failed, 0ull, u64(failure)) == 0) {
+    soa_fault.index = index;
+    soa_fault.size = size;
+  }
+  __threadfence();
+}
+
 SOA_INLINE void check_index(u64 index, u64 size) {
   if (SOA_RANGE_CHECKS && index >= size) {
-    if (atomicCAS(&soa_fault.failed, 0ull, 1ull) == 0) {
-      soa_fault.index = index;
-      soa_fault.size = size;
-    }
-    __threadfence();
+    report(Failure::index_out_of_range, index, size);
     stop_thread();
   }
 }
@@ -120,9 +139,9 @@ struct ColumnMut {
   SOA_INLINE static Column<T> leaf(T* column, u64 n) { return {column, n}; }
 };
 
-// How a type divides into columns: their `count`, the `Value` that they make up, and `borrow`, which
-// builds a proxy from their addresses. It is specialised here for these three tags, and below for
-// each declared struct.
+// How a type divides into columns: their `count`, the `Value` that they make up, `borrow`, which
+// builds a proxy from their addresses, and `advance`, which moves those on by some rows. It is
+// specialised here for these three tags, and below for each declared struct.
 template <class T> struct Shape;
 template <class T> struct Leaf;
 template <class Element, u64 N> struct Flat;
@@ -146,6 +165,7 @@ struct Shape<Leaf<T>> {
   SOA_INLINE static auto borrow(void* const* table, u64 n) -> decltype(Access::leaf((T*)nullptr, n)) {
     return Access::leaf(static_cast<T*>(*table), n);
   }
+  SOA_INLINE static void advance(void** table, u64 rows) { *table = static_cast<T*>(*table) + rows; }
 };
 
 // The proxy of a flattened array. C++ has no array of references, so it borrows on demand.
@@ -195,6 +215,10 @@ struct Shape<Flat<Element, N>> {
     for (u64 k = 0; k < count; ++k) proxy.table[k] = table[k];
     proxy.n = n;
     return proxy;
+  }
+  SOA_INLINE static void advance(void** table, u64 rows) {
+#pragma unroll
+    for (u64 i = 0; i < N; ++i) Shape<Element>::advance(table + i * Shape<Element>::count, rows);
   }
 };
 

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use soa_core::shape::{Kind, LeafType, Shape};
 use soa_core::{Leaf, PodRow, ScalarsOf};
 
+use crate::tensor::{Element, TensorMap};
 use crate::{Device, DeviceCollection};
 
 /// The most arguments that a launch takes.
@@ -22,6 +23,8 @@ pub(super) enum Type {
     Value(&'static LeafType),
     Row(&'static Shape),
     Collection { rows: &'static Shape, scalars: &'static Shape, mutable: bool },
+    /// The sizes of the tile are followed by zeros.
+    Tensor { element: &'static LeafType, tile: [u32; 5], mutable: bool },
 }
 
 impl Type {
@@ -35,6 +38,10 @@ impl Type {
                 Self::Collection { rows: a, scalars: s, mutable: m },
                 Self::Collection { rows: b, scalars: t, mutable: n },
             ) => eq(a, b) && eq(s, t) && m == n,
+            (
+                Self::Tensor { element: a, tile: s, mutable: m },
+                Self::Tensor { element: b, tile: t, mutable: n },
+            ) => eq(a, b) && s == t && m == n,
             _ => false,
         }
     }
@@ -46,6 +53,8 @@ impl Type {
 /// |---|---|
 /// | `&mut DeviceCollection<T, S>` | `soa::ViewMut<T, S>` or `soa::View<T, S>`; `S` can be left out |
 /// | `&DeviceCollection<T, S>` | `soa::View<T, S>`; `S` can be left out |
+/// | `&mut` [`TensorMap`] of mutable memory | `soa::TensorMut<T, tile...>` or `soa::Tensor<T, tile...>` |
+/// | `&` [`TensorMap`] | `soa::Tensor<T, tile...>` |
 /// | a number, `bool` or `Leaf` enum | the type of the same kind and size |
 /// | `[T; N]` | `soa::Array<T, N>` |
 /// | `DevicePtr<T>` | `T*`, `const T*`, `void*`, or a pointer to a struct of your own; `cast::<u8>()` it first if `T` is no `Leaf` |
@@ -149,6 +158,24 @@ impl<T: PodRow, S: ScalarsOf<T>> Argument for &DeviceCollection<T, S> {
 impl<T: PodRow, S: ScalarsOf<T>> Argument for &mut DeviceCollection<T, S> {
     fn erase(&self) -> Erased<'_> {
         collection(self, true)
+    }
+}
+
+fn tensor<'a, E: Element, const MUT: bool>(it: &'a TensorMap<'_, E, MUT>, mutable: bool) -> Erased<'a> {
+    let tile = std::array::from_fn(|k| it.tile().get(k).map_or(0, |&size| size as u32));
+    let ty = Type::Tensor { element: E::TYPE, tile, mutable };
+    Erased { ty, bytes: Cow::Borrowed(&it.fields), device: Some(it.device) }
+}
+
+impl<E: Element, const MUT: bool> Argument for &TensorMap<'_, E, MUT> {
+    fn erase(&self) -> Erased<'_> {
+        tensor(self, false)
+    }
+}
+
+impl<E: Element> Argument for &mut TensorMap<'_, E, true> {
+    fn erase(&self) -> Erased<'_> {
+        tensor(self, true)
     }
 }
 

@@ -89,6 +89,25 @@ struct Describe<ViewMut<T, Scalars>> {
   SOA_CONSTEXPR static void write(Signature& out) { describe_view<T, Scalars>(out, "ViewMut"); }
 };
 
+template <class T, u32... Size>
+SOA_CONSTEXPR void describe_tensor(Signature& out, const char* kind) {
+  Describe<T>::write(out << kind << "<");
+  ((out << ", " << u64(Size)), ...);
+  out << ">";
+}
+
+template <class T, u32... Size>
+struct Describe<Tensor<T, Size...>> {
+  static constexpr bool known = false;
+  SOA_CONSTEXPR static void write(Signature& out) { describe_tensor<T, Size...>(out, "Tensor"); }
+};
+
+template <class T, u32... Size>
+struct Describe<TensorMut<T, Size...>> {
+  static constexpr bool known = false;
+  SOA_CONSTEXPR static void write(Signature& out) { describe_tensor<T, Size...>(out, "TensorMut"); }
+};
+
 template <class Kernel>
 struct Parameters {
   static_assert(sizeof(Kernel*) == 0, "a kernel is a __global__ function that returns void");

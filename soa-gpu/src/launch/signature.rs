@@ -64,6 +64,13 @@ fn spellings(ty: Type, types: &Types) -> Vec<String> {
             fits.extend(matches!(leaf, LeafType::Pointer(_)).then(|| "void*".into()));
             fits
         }
+        Type::Tensor { element, tile, mutable } => {
+            let element = types.leaf_type(element, Spelling::Signature);
+            let sizes = tile.iter().take_while(|&&size| size > 0);
+            let tile: String = sizes.map(|size| format!(", {size}")).collect();
+            let kinds = if mutable { &["TensorMut", "Tensor"][..] } else { &["Tensor"] };
+            kinds.iter().map(|kind| format!("{kind}<{element}{tile}>")).collect()
+        }
         Type::Collection { rows, scalars, mutable } => {
             // The scalars come last in a view, so a kernel can take the part in front of them.
             let mut contents = vec![name(rows)];

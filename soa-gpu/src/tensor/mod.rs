@@ -1,21 +1,35 @@
 //! Columns described as tensors, for the bulk-copy engine.
+//!
+//! ```
+//! use soa_core::Soa;
+//! use soa_gpu::{Device, DeviceCollection};
+//!
+//! #[derive(Soa)]
+//! #[soa(pod)]
+//! struct Track { #[soa(flatten)] cov: [[f32; 4]; 4], chi2: f32 }
+//!
+//! let mut tracks = DeviceCollection::<Track>::zeroed(&Device::best()?, 1000)?;
+//! let map = tracks.view_mut().split().tensor_mut(|c| c.cov)?.tile([4, 4, 64])?;
+//! assert_eq!(map.shape(), [4, 4, 1000]);
+//! assert_eq!(map.swizzle().bytes(), 128);
+//! # Ok::<(), soa_gpu::Error>(())
+//! ```
+//!
+//! A kernel takes that map as a `soa::TensorMut<float, 4, 4, 64>`. Shapes, tiles and indices all go
+//! outermost first. The manual's page on tiles has the C++ side.
 
-/// Why a tensor map was refused.
-#[derive(Clone, Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum TensorError {}
+mod builder;
+mod columns;
+mod error;
+mod map;
+mod rules;
+mod swizzle;
 
-/// The arguments of `cuTensorMapEncodeTiled`, innermost dimension first, with CUDA's enum values.
-#[derive(Clone, Copy, Debug)]
-#[allow(dead_code)]
-pub(crate) struct Encoding {
-    pub data_type: u32,
-    pub rank: u32,
-    pub address: u64,
-    pub sizes: [u64; 5],
-    /// In bytes, from the second dimension on.
-    pub strides: [u64; 4],
-    pub tile: [u32; 5],
-    pub steps: [u32; 5],
-    pub swizzle: u32,
-}
+pub use builder::Tensor;
+pub use columns::{Element, Elements, TensorColumns};
+pub use error::TensorError;
+pub use map::TensorMap;
+pub(crate) use rules::Encoding;
+pub use swizzle::Swizzle;
+
+pub(crate) const DEVICE_SOURCE: &str = crate::header::device_files!("layout.cuh", "map.cuh");

@@ -22,6 +22,7 @@ mod machine;
 mod memory;
 mod module;
 mod stream;
+mod tensor;
 
 /// Exports C functions that run their body on the locked [`machine::Machine`], and return the
 /// status that `$status` gives for a refusal.
