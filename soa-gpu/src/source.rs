@@ -39,7 +39,13 @@ pub struct Source {
 impl Source {
     /// Source whose compiler errors are reported as lines of `file`.
     pub fn new(file: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { file: file.into(), text: text.into(), header: Header::new(), range_checks: true, copy_path: CopyPath::default() }
+        Self {
+            file: file.into(),
+            text: text.into(),
+            header: Header::new(),
+            range_checks: true,
+            copy_path: CopyPath::default(),
+        }
     }
 
     /// Makes `T` known to the source. See [`Header::declare`].

@@ -10,12 +10,14 @@ pub fn model_tensor_map(
     steps: [u32; 5],
 ) -> [u64; 16] {
     let swizzle_bytes = if swizzle == 0 { 0 } else { 16 << swizzle };
+    let head = [element_bytes, rank, swizzle_bytes];
+    let lists = [tile, steps].map(|list| list.map(|n| n as u16));
     let bytes = [
         bytemuck::bytes_of(&address),
         bytemuck::bytes_of(&sizes),
         bytemuck::bytes_of(&strides),
-        bytemuck::bytes_of(&[element_bytes, rank, swizzle_bytes]),
-        bytemuck::bytes_of(&[tile, steps].map(|list| list.map(|n| n as u16))),
+        bytemuck::bytes_of(&head),
+        bytemuck::bytes_of(&lists),
         &[0; 16],
     ];
     bytemuck::pod_read_unaligned(&bytes.concat())

@@ -76,7 +76,8 @@ fn structure(out: &mut impl Write, types: &Types, name: &str, shape: &Shape) -> 
     let builds = each(&|_, tag, column| {
         format!("      Shape<{tag}>::borrow<Access>(table + {column}, n),\n")
     });
-    let advances = each(&|_, tag, column| format!("    Shape<{tag}>::advance(table + {column}, rows);\n"));
+    let advances =
+        each(&|_, tag, column| format!("    Shape<{tag}>::advance(table + {column}, rows);\n"));
     let path = format!("::soa_types::{name}");
     write!(
         out,

@@ -22,9 +22,17 @@ pub struct Erased<'a> {
 pub(super) enum Type {
     Value(&'static LeafType),
     Row(&'static Shape),
-    Collection { rows: &'static Shape, scalars: &'static Shape, mutable: bool },
+    Collection {
+        rows: &'static Shape,
+        scalars: &'static Shape,
+        mutable: bool,
+    },
     /// The sizes of the tile are followed by zeros.
-    Tensor { element: &'static LeafType, tile: [u32; 5], mutable: bool },
+    Tensor {
+        element: &'static LeafType,
+        tile: [u32; 5],
+        mutable: bool,
+    },
 }
 
 impl Type {
@@ -161,7 +169,10 @@ impl<T: PodRow, S: ScalarsOf<T>> Argument for &mut DeviceCollection<T, S> {
     }
 }
 
-fn tensor<'a, E: Element, const MUT: bool>(it: &'a TensorMap<'_, E, MUT>, mutable: bool) -> Erased<'a> {
+fn tensor<'a, E: Element, const MUT: bool>(
+    it: &'a TensorMap<'_, E, MUT>,
+    mutable: bool,
+) -> Erased<'a> {
     let tile = std::array::from_fn(|k| it.tile().get(k).map_or(0, |&size| size as u32));
     let ty = Type::Tensor { element: E::TYPE, tile, mutable };
     Erased { ty, bytes: Cow::Borrowed(&it.fields), device: Some(it.device) }

@@ -179,12 +179,17 @@ impl Kernel {
         };
         // SAFETY: the grid and the arguments were checked, and the caller answers for the code.
         unsafe { function.launch(grid, shared_bytes, &parameters[..arguments.len()]) }?;
-        let failed = |what| Err(Error::call("running the kernel", format!("`{}` {what}", self.name())));
+        let failed =
+            |what| Err(Error::call("running the kernel", format!("`{}` {what}", self.name())));
         // The first word is a `Failure` of soa.cuh.
         match function.finish()? {
             [0, ..] => Ok(()),
-            [2, came, all] => failed(format!("copies tiles with only {came} of a block's {all} threads; none may return early")),
-            [3, column, _] => failed(format!("stages column {column} twice; `update` both reads and writes one")),
+            [2, came, all] => failed(format!(
+                "copies tiles with only {came} of a block's {all} threads; none may return early"
+            )),
+            [3, column, _] => {
+                failed(format!("stages column {column} twice; `update` both reads and writes one"))
+            }
             [_, index, len] => {
                 Err(Error::IndexOutOfRange { kernel: self.name().into(), index: index as i64, len })
             }

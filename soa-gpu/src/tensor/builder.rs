@@ -32,7 +32,9 @@ fn dense<E>(shape: &[usize]) -> impl Iterator<Item = usize> {
 }
 
 impl<'a, E: Element, const MUT: bool> Tensor<'a, E, MUT> {
-    pub(super) fn of_column<F: Elements<Element = E>>(column: &OnDevice<'a, RawSlice<F>, MUT>) -> Self {
+    pub(super) fn of_column<F: Elements<Element = E>>(
+        column: &OnDevice<'a, RawSlice<F>, MUT>,
+    ) -> Self {
         let mut shape = vec![column.len()];
         F::dimensions(&mut shape);
         Self {
@@ -103,7 +105,9 @@ impl<'a, E: Element, const MUT: bool> Tensor<'a, E, MUT> {
     /// If `shape` has another rank, or is larger along a dimension.
     pub fn crop(self, shape: impl AsRef<[usize]>) -> Result<Self> {
         let crop = shape.as_ref().to_vec();
-        if crop.len() != self.shape.len() || crop.iter().zip(&self.shape).any(|(new, old)| new > old) {
+        if crop.len() != self.shape.len()
+            || crop.iter().zip(&self.shape).any(|(new, old)| new > old)
+        {
             return Err(TensorError::Crop { shape: self.shape, crop }.into());
         }
         Ok(Self { shape: crop, ..self })

@@ -73,6 +73,7 @@ struct Tensor {
     static_assert(rank == 2, "rows are gathered and scattered in a tensor of two dimensions");
     // The row after the last stands for every row that does not exist.
     __shared__ u64 picked[Memory::rows];
+    // `row_of` may read what other threads have just written.
     __syncthreads();
     for (u32 k : share_of(Memory::rows)) {
       const u64 row = i64(row_of(k));

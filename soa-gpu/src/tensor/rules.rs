@@ -69,7 +69,10 @@ impl Description {
         let (rows, bytes) = (product(&self.tile[..rank - 1]), self.row_bytes());
         require(bytes.is_multiple_of(16), TileRow { bytes })?;
         let in_panels = bytes.is_multiple_of(swizzle) && rows >= 8;
-        require(swizzle == 0 || bytes <= swizzle || in_panels, SwizzleSpan { swizzle, bytes, rows })?;
+        require(
+            swizzle == 0 || bytes <= swizzle || in_panels,
+            SwizzleSpan { swizzle, bytes, rows },
+        )?;
         let bytes = rows.saturating_mul(bytes);
         require(bytes <= shared_bytes, TileBytes { bytes, most: shared_bytes })
     }

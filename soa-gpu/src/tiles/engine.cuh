@@ -19,7 +19,11 @@ SOA_INLINE u64 global(const void* pointer) { return __cvta_generic_to_global(poi
 // The engine reaches memory through a proxy of its own. These order a thread's ordinary accesses
 // before the copies that start after the next barrier.
 SOA_INLINE void fence_shared() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
-SOA_INLINE void fence_all() { asm volatile("fence.proxy.async;" ::: "memory"); }
+// The form that names no space would also wait for the whole GPU to see the thread's writes.
+SOA_INLINE void fence_all() {
+  fence_shared();
+  asm volatile("fence.proxy.async.global;" ::: "memory");
+}
 
 // A fence must come between this and the first copy.
 SOA_INLINE void open(Barrier* barrier) {

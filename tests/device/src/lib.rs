@@ -7,6 +7,7 @@ pub mod cases;
 pub mod fill;
 pub mod jobs;
 pub mod rows;
+pub mod staging;
 
 use libtest_mimic::Trial;
 use soa_gpu::Source;
@@ -33,6 +34,10 @@ pub fn all_kernels() -> Vec<(Source, &'static str)> {
         ),
         (threads(), &["reverse_blocks", "coordinates", "count", "no_barrier"]),
         (warps(), &["together"]),
+        (staging::add_one(), &["add_one"]),
+        (staging::stencil(), &["stencil"]),
+        (staging::tiles(), &["staged"]),
+        (staging::tensors(), &["tensors"]),
         (odd_names(), &["odd_names", "last_of_many", "far_row"]),
     ];
     files

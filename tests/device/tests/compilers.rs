@@ -5,7 +5,10 @@ use std::process::Command;
 
 use libtest_mimic::Arguments;
 use soa_device_tests::rows::Hit;
-use soa_device_tests::{all_kernels, assert_fails, cases, hits, jobs, proxy_fill, raw_fill, trial};
+use soa_device_tests::{
+    all_kernels, assert_fails, cases, hits, jobs, proxy_fill, raw_fill, staging, trial,
+};
+use soa_gpu::tiles::CopyPath;
 use soa_gpu::{Binary, Error, Source};
 
 const NVIDIA: [&str; 3] = ["sm_75", "sm_90a", "sm_100a"];
@@ -29,7 +32,18 @@ fn main() {
         add("an_unknown_architecture_is_an_error", present, an_unknown_architecture_is_an_error);
         add("all_row_kernels_compile", present, all_row_kernels_compile);
         add("all_differential_cases_compile", present, all_differential_cases_compile);
+        add("the_bulk_path_compiles", present, the_bulk_path_compiles);
         if NVIDIA.contains(&arch) {
+            add(
+                "tiles_use_the_engine_only_if_asked",
+                present && has_cuobjdump,
+                tiles_use_the_engine_only_if_asked,
+            );
+            add(
+                "tensors_use_the_engine_only_if_asked",
+                present && has_cuobjdump,
+                tensors_use_the_engine_only_if_asked,
+            );
             add(
                 "row_kernels_move_only_their_columns_in_vectors",
                 present && has_cuobjdump,
@@ -187,4 +201,55 @@ fn row_kernels_fuse_nothing_and_keep_endless_loops(arch: &str) {
     assert!(code.contains("FMUL") && code.contains("FADD") && !code.contains("FFMA"), "{code}");
     let code = disassemble(&jobs::never_ends::compile(arch).unwrap(), "kernel").concat();
     assert!(code.contains("LDG") && code.contains("PMTRIG"), "{code}");
+}
+
+/// Chips without an engine take the portable path, and must then know their own warp size.
+fn the_bulk_path_compiles(arch: &str) {
+    let width = if arch.starts_with("gfx9") { 64 } else { 32 };
+    let text = format!("static_assert(soa::warp_size == {width}); __global__ void idle() {{}}");
+    Binary::compile(&Source::new("idle.cu", text), "idle", arch).unwrap();
+    for (source, kernel) in [(staging::tiles(), "staged"), (staging::tensors(), "tensors")] {
+        Binary::compile(&source.copy_path(CopyPath::Bulk), kernel, arch).unwrap();
+    }
+}
+
+/// Asserts that each instruction is there exactly if it is `expected`.
+#[track_caller]
+fn assert_has(code: &[String], instructions: &[&str], expected: bool) {
+    for instruction in instructions {
+        let found = code.iter().any(|line| line.contains(instruction));
+        assert_eq!(found, expected, "{instruction} in {code:#?}");
+    }
+}
+
+/// A bulk load and store, an mbarrier's arrival and wait, and the fence between the proxies.
+const BULK: [&str; 5] =
+    ["UBLKCP.S.G", "UBLKCP.G.S", "SYNCS.ARRIVE.TRANS64", "SYNCS.PHASECHK", "FENCE.VIEW.ASYNC"];
+
+fn tiles_use_the_engine_only_if_asked(arch: &str) {
+    let kernels = [
+        (staging::add_one(), "add_one"),
+        (staging::stencil(), "stencil"),
+        (staging::tiles(), "staged"),
+    ];
+    for (source, kernel) in kernels {
+        for path in [CopyPath::Portable, CopyPath::Bulk] {
+            let code = sass(&source.clone().copy_path(path), kernel, arch);
+            let by_engine = path == CopyPath::Bulk && arch != "sm_75";
+            assert_has(&code, &BULK, by_engine);
+            assert_has(&code, &["LDG.E.128", "STG.E.128"], !by_engine);
+            // The names of columns fold away, so proxies reach shared memory directly.
+            assert_has(&code, &["LDS", "STS"], true);
+            assert_has(&code, &["STL", "LD.E", "ST.E"], false);
+        }
+    }
+}
+
+fn tensors_use_the_engine_only_if_asked(arch: &str) {
+    let ranks =
+        ["UTMALDG.1D", "UTMALDG.2D", "UTMALDG.3D", "UTMALDG.5D", "UTMASTG.1D", "UTMASTG.5D"];
+    assert_has(&sass(&staging::tensors(), "tensors", arch), &["UTMA"], false);
+    let code = sass(&staging::tensors().copy_path(CopyPath::Bulk), "tensors", arch);
+    assert_has(&code, &ranks, arch != "sm_75");
+    assert_has(&code, &["UTMALDG.2D.GATHER4", "UTMASTG.2D.SCATTER4"], arch == "sm_100a");
 }

@@ -10,6 +10,16 @@ use crate::memory::Owner;
 /// The size of each `CUtensorMapDataType` that is not packed.
 const ELEMENT_BYTES: [u32; 13] = [1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4];
 
+/// The results that cuda.h lists for this call, and two for what the fake adds.
+fn status(refusal: Refusal) -> i32 {
+    match refusal {
+        Refusal::WrongContext => 201,
+        Refusal::NotSupported => 801,
+        Refusal::Injected => 999,
+        _ => 1,
+    }
+}
+
 fn valid(condition: bool) -> Result {
     require(condition, Refusal::InvalidValue)
 }
@@ -20,7 +30,7 @@ unsafe fn read<T: Copy + From<u8>, const N: usize>(values: *const T, count: usiz
     std::array::from_fn(|i| if i < count { unsafe { *values.add(i) } } else { 1.into() })
 }
 
-exports! { crate::cuda::status, machine;
+exports! { status, machine;
     fn cuTensorMapEncodeTiled(
         map: *mut [u64; 16], data_type: u32, rank: u32, address: usize, sizes: *const u64, strides: *const u64,
         boxes: *const u32, steps: *const u32, interleave: u32, swizzle: u32, promotion: u32, fill: u32
