@@ -64,17 +64,7 @@ impl<T: PodRow> DeviceArray<T> {
     ///
     /// As for [`DeviceCollection::download`](crate::DeviceCollection::download).
     pub fn download(&self) -> Result<Vec<T>> {
-        self.device.wait()?;
-        let mut values = Box::<[T]>::new_zeroed_slice(self.len);
-        soa_core::__private::advise_huge_pages(values.as_mut_ptr().cast(), size_of_val(&*values));
-        // SAFETY: these are the bytes of `values`, and they are zero, so initialised.
-        let bytes = unsafe {
-            std::slice::from_raw_parts_mut(values.as_mut_ptr().cast(), size_of_val(&*values))
-        };
-        self.memory.read(bytes)?;
-        soa_core::__private::check_structs::<T>(bytes)?;
-        // SAFETY: each leaf is valid, which makes a `pod` row valid.
-        Ok(unsafe { values.assume_init() }.into())
+        self.as_slice().download()
     }
 
     /// The number of values.

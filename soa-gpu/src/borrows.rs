@@ -6,8 +6,9 @@ use std::ops::RangeBounds;
 use std::ptr::NonNull;
 
 use soa_core::__private::kernel::RawView;
+use soa_core::layout::{MemberKind, Plan};
 use soa_core::shape::columns;
-use soa_core::{DevicePtr, PodRow};
+use soa_core::{DevicePtr, PodRow, ScalarsOf};
 
 use crate::Device;
 
@@ -85,6 +86,21 @@ pub(crate) fn pointer(address: u64) -> NonNull<u8> {
     NonNull::with_exposed_provenance(
         NonZeroUsize::new(address as usize).expect("no allocation lies at zero"),
     )
+}
+
+/// The rows and the scalars of a buffer that starts at `start`, on a device or the host.
+pub(crate) fn tables<T: PodRow, S: ScalarsOf<T>>(
+    plan: Plan<T, S>,
+    start: NonNull<u8>,
+) -> (RawView<T>, RawScalars<S>) {
+    let first_scalar = columns::<T>().len();
+    let mut starts = vec![start; first_scalar + columns::<S>().len()];
+    plan.for_each(|slot| {
+        let first = if slot.kind == MemberKind::Column { 0 } else { first_scalar };
+        starts[first + slot.index] = advanced(start, slot.offset);
+    });
+    let scalars = RawView::from_fn(1, |k| starts[first_scalar + k]);
+    (RawView::from_fn(plan.rows(), |k| starts[k]), RawScalars(scalars))
 }
 
 /// A form that has rows. It cannot be named outside this crate.

@@ -1,24 +1,21 @@
-//! Rows on a device, and their transfer.
+//! Rows on a device.
 
 use std::fmt;
 use std::ptr::NonNull;
 
-use soa_core::__private::kernel::RawView;
-use soa_core::layout::{MemberKind, Plan};
+use soa_core::__private::kernel::{KernelType, RawView};
+use soa_core::layout::Plan;
 use soa_core::shape::columns;
 use soa_core::{
-    AlignedBytes, Collection, Columns, DevicePtr, Layout, Mut, PodRow, ScalarsOf, SoaSlice, SoaVec,
-    View, ViewMut,
+    AlignedBytes, Collection, Columns, DevicePtr, Layout, Mut, PodRow, ScalarsOf, ViewMut,
 };
 
 use crate::backend::Memory;
-use crate::borrows::{OnDevice, RawScalars, pointer};
+use crate::borrows::{OnDevice, RawScalars, pointer, tables};
 use crate::{
-    Device, DeviceScalars, DeviceScalarsMut, DeviceView, DeviceViewMut, Error, Result, split,
+    Device, DeviceScalars, DeviceScalarsMut, DeviceSlice, DeviceSliceMut, DeviceView,
+    DeviceViewMut, Error, Result, split,
 };
-
-/// Up to this size, packing columns on the host costs less than a copy call for each.
-const PACK_BELOW: usize = 1 << 20;
 
 /// A [`Collection`] in a device's memory: one allocation, with the same [`Layout`].
 ///
@@ -37,7 +34,7 @@ const PACK_BELOW: usize = 1 << 20;
 /// ```
 pub struct DeviceCollection<T: PodRow, S: ScalarsOf<T> = ()> {
     pub(crate) memory: Memory,
-    plan: Plan<T, S>,
+    pub(crate) plan: Plan<T, S>,
     /// The bytes of a `soa::View`: the length, then the address of each column and each scalar.
     view: Box<[u64]>,
     device: Device,
@@ -47,14 +44,12 @@ impl<T: PodRow, S: ScalarsOf<T>> DeviceCollection<T, S> {
     pub(crate) fn allocate(device: &Device, len: usize, zeroed: bool) -> Result<Self> {
         let plan = Plan::new(len)?;
         let memory = device.runtime().allocate(plan.bytes(), T::ALIGN, zeroed)?;
-        let first_scalar = 1 + columns::<T>().len();
+        let (rows, scalars) = tables(plan, pointer(memory.address()));
+        let starts =
+            rows.starts().iter().chain(scalars.0.starts()).map(|it| it.addr().get() as u64);
+        let mut view: Vec<_> = std::iter::once(len as u64).chain(starts).collect();
         // C++ has no empty array, so a view has room for at least one address.
-        let mut view = vec![0; (first_scalar + columns::<S>().len()).max(2)];
-        view[0] = len as u64;
-        plan.for_each(|slot| {
-            let first = if slot.kind == MemberKind::Column { 1 } else { first_scalar };
-            view[first + slot.index] = memory.address() + slot.offset as u64;
-        });
+        view.resize(view.len().max(2), 0);
         Ok(Self { memory, plan, view: view.into(), device: device.clone() })
     }
 
@@ -81,22 +76,21 @@ impl<T: PodRow, S: ScalarsOf<T>> DeviceCollection<T, S> {
         Ok(Collection::from_aligned_bytes(bytes, self.len())?)
     }
 
-    /// Copies the rows and scalars of `source`, in one transfer on the device, and waits for that.
+    /// Hands it to another stream of its device, with no copy and no wait. The later work of that
+    /// stream comes after all that is queued on this one. The failure of a kernel that is queued here
+    /// is still reported here.
     ///
     /// # Errors
     ///
-    /// If the two differ in length or in device, or the transfer fails.
-    pub fn copy_from(&mut self, source: &Self) -> Result<()> {
-        if (source.len(), &source.device) != (self.len(), &self.device) {
-            let describe = |it: &Self| format!("{} rows on `{}`", it.len(), it.device.name());
-            return Err(Error::CannotCopy { from: describe(source), to: describe(self) });
+    /// If `stream` is of another device, or the driver refuses.
+    pub fn move_to(&mut self, stream: &Device) -> Result<()> {
+        if stream.hardware() != self.device.hardware() {
+            let operation = "take over the memory of another device; copy the collection";
+            return Err(Error::Unsupported { device: stream.name().into(), operation });
         }
-        let (runtime, bytes) = (self.device.runtime(), self.plan.bytes());
-        if bytes > 0 {
-            // SAFETY: both allocations are on this device and have that size, and one is borrowed mutably.
-            unsafe { runtime.copy(self.memory.address(), source.memory.address(), bytes) }?;
-        }
-        runtime.synchronize()
+        self.memory.move_to(stream.runtime())?;
+        self.device = stream.clone();
+        Ok(())
     }
 
     /// The rows and scalars in place, on `cpu` and `emulator`, whose memory is the host's.
@@ -121,6 +115,26 @@ impl<T: PodRow, S: ScalarsOf<T>> DeviceCollection<T, S> {
     /// The rows, mutable. A view can be sliced, and split into columns.
     pub fn view_mut(&mut self) -> DeviceViewMut<'_, T> {
         self.borrow().0
+    }
+
+    /// One column, shared, as in `column(|c| c.pos.x)`. To borrow several, [split](OnDevice::split) a view.
+    ///
+    /// # Errors
+    ///
+    /// If `pick` returns anything but one of the columns that it is given.
+    pub fn column<'a, F: KernelType + 'a>(
+        &'a self,
+        pick: impl FnOnce(Columns<'a, T>) -> &'a [F],
+    ) -> Result<DeviceSlice<'a, F>> {
+        self.view().split().column(pick)
+    }
+
+    /// The mutable form of [`column`](Self::column).
+    pub fn column_mut<'a, F: KernelType + 'a>(
+        &'a mut self,
+        pick: impl FnOnce(Columns<'a, T>) -> &'a [F],
+    ) -> Result<DeviceSliceMut<'a, F>> {
+        self.view_mut().split().column_mut(pick)
     }
 
     /// The scalars, shared.
@@ -203,59 +217,3 @@ impl<T: PodRow, S: ScalarsOf<T>> fmt::Debug for DeviceCollection<T, S> {
             .finish()
     }
 }
-
-/// What [`Device::upload`] takes: a [`Collection`], a [`SoaVec`], a view or a [`SoaSlice`].
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be uploaded",
-    note = "upload a `Collection`, a `SoaVec` or a view of a `#[soa(pod)]` struct"
-)]
-pub trait Upload {
-    /// The [`DeviceCollection`] that it becomes.
-    type Output;
-
-    #[doc(hidden)]
-    fn upload_to(&self, device: &Device) -> Result<Self::Output>;
-}
-
-impl<T: PodRow, S: ScalarsOf<T>> Upload for Collection<T, S> {
-    type Output = DeviceCollection<T, S>;
-
-    fn upload_to(&self, device: &Device) -> Result<Self::Output> {
-        let mut there = DeviceCollection::allocate(device, self.len(), false)?;
-        there.memory.write(0, self.as_bytes())?;
-        Ok(there)
-    }
-}
-
-impl<T: PodRow> Upload for SoaSlice<T> {
-    type Output = DeviceCollection<T>;
-
-    fn upload_to(&self, device: &Device) -> Result<Self::Output> {
-        let plan = Plan::<T>::new(self.len())?;
-        if plan.bytes() < PACK_BELOW && device.backend().is_gpu() {
-            return Collection::from(self).upload_to(device);
-        }
-        let mut there = DeviceCollection::allocate(device, self.len(), true)?;
-        let mut written = Ok(());
-        plan.for_each(|slot| {
-            if written.is_ok() {
-                written = there.memory.write(slot.offset, self.column_bytes(slot.index));
-            }
-        });
-        written.map(|()| there)
-    }
-}
-
-macro_rules! upload_as_slice {
-    ($($ty:ty),*) => {$(
-        impl<T: PodRow> Upload for $ty {
-            type Output = DeviceCollection<T>;
-
-            fn upload_to(&self, device: &Device) -> Result<Self::Output> {
-                SoaSlice::upload_to(self, device)
-            }
-        }
-    )*};
-}
-
-upload_as_slice!(SoaVec<T>, View<'_, T>, ViewMut<'_, T>);

@@ -52,9 +52,13 @@ pub enum Error {
     #[error("kernel `{kernel}` failed at row {row}: {cause}")]
     RowFailed { kernel: &'static str, row: usize, cause: crate::Cause },
 
-    /// Two collections differ in length or in device.
+    /// The two sides of a copy do not fit.
     #[error("cannot copy {from} to {to}")]
     CannotCopy { from: String, to: String },
+
+    /// A chunk of [`Chunks`](crate::Chunks) failed. A row that `error` names counts from its start.
+    #[error("in the chunk of rows {rows:?}: {error}")]
+    InChunk { rows: std::ops::Range<usize>, error: Box<Error> },
 
     /// A column cannot be lent mutably and in any other way at once.
     #[error("column `{column}` is already borrowed")]

@@ -21,6 +21,7 @@
 //!
 //! - [`Device`] is one interface over four [back ends](Backend).
 //! - [`DeviceCollection`] holds rows on a device.
+//! - [`PinnedCollection`], [streams](Device::new_stream) and [`Chunks`] overlap copies with kernels.
 //! - [`kernel`] makes a Rust function run on any of them.
 //! - [`Source`] is CUDA or HIP C++ with a [`Header`] for your structs; a [`Kernel`] is that, compiled.
 
@@ -45,6 +46,7 @@ mod source;
 mod split;
 pub mod tensor;
 pub mod tiles;
+mod transfer;
 mod vec;
 
 pub use array::DeviceArray;
@@ -54,7 +56,7 @@ pub use borrows::{
     DeviceScalars, DeviceScalarsMut, DeviceSlice, DeviceSliceMut, DeviceView, DeviceViewMut,
     OnDevice,
 };
-pub use collection::{DeviceCollection, Upload};
+pub use collection::DeviceCollection;
 pub use device::{Backend, Choice, Device, Event};
 pub use error::{Error, Result};
 pub use header::Header;
@@ -65,6 +67,7 @@ pub use rows::{Cause, KernelArgument};
 pub use soa_core::DevicePtr;
 pub use source::Source;
 pub use split::DeviceColumns;
+pub use transfer::{Chunks, PinnedCollection, Progress, Upload};
 pub use vec::*;
 
 /// The item stays as it is. Marked functions, methods and operators can be called from a kernel.

@@ -133,6 +133,12 @@ impl dyn Driver {
     pub fn enter(&self) -> Result<Entered<'_>> {
         Ok(Entered { before: self.make_current()?, driver: self, thread: PhantomData })
     }
+
+    /// The same for a release, which has nobody to report to, and so tries twice. `None` means that
+    /// the context is lost, and its work and memory with it.
+    pub fn enter_to_release(&self) -> Option<Entered<'_>> {
+        self.enter().or_else(|_| self.enter()).ok()
+    }
 }
 
 /// A driver whose device is current on this thread.

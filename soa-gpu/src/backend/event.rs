@@ -23,7 +23,8 @@ impl Drop for SpareEvents {
     fn drop(&mut self) {
         for &event in lock(&self.spare).iter().flatten() {
             // SAFETY: the event is not used again.
-            let _ = self.driver.enter().and_then(|driver| unsafe { driver.destroy_event(event) });
+            let _ =
+                self.driver.enter_to_release().map(|driver| unsafe { driver.destroy_event(event) });
         }
     }
 }
@@ -49,6 +50,15 @@ impl Runtime {
         }
     }
 
+    /// Runs `work`, which queues on this stream, and marks its end. On failure, that work is over.
+    pub fn marking(&self, work: impl FnOnce() -> Result<()>) -> Result<Mark> {
+        let (driver, stream) = self.enter()?;
+        // SAFETY: the stream is live.
+        work()
+            .and_then(|()| self.mark(false))
+            .inspect_err(|_| _ = unsafe { driver.synchronize(stream) })
+    }
+
     /// Puts later work after `mark`. The host waits only if that was made through another driver.
     pub fn hold_until(&self, mark: &Mark) -> Result<()> {
         if !Arc::ptr_eq(self.context(), &mark.context) {
@@ -64,6 +74,12 @@ impl Mark {
     pub fn wait(&self) -> Result<()> {
         // SAFETY: the event is live.
         unsafe { self.context.driver.enter()?.wait_for(self.event) }
+    }
+
+    /// Waits where no error can be reported.
+    pub fn settle(&self) {
+        // SAFETY: the event is live.
+        let _ = self.context.driver.enter_to_release().map(|it| unsafe { it.wait_for(self.event) });
     }
 
     pub fn is_done(&self) -> Result<bool> {

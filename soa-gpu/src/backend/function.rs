@@ -29,8 +29,8 @@ struct Module {
 
 impl Drop for Module {
     fn drop(&mut self) {
-        // If a call fails, the context is lost, and its modules go with it.
-        if let Ok((driver, stream)) = self.runtime.enter() {
+        let stream = self.runtime.stream().handle;
+        if let Some(driver) = self.runtime.context().driver.enter_to_release() {
             // SAFETY: the module is live, and after the wait no launch uses it.
             let _ = unsafe { (driver.synchronize(stream), driver.unload(self.handle)) };
         }

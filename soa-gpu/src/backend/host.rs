@@ -17,10 +17,8 @@ use crate::emulator::{self, Module, ThreadOrder};
 use crate::source::Unit;
 use crate::{Binary, Grid, Result};
 
-/// That of an H100.
-const SHARED_BYTES: usize = 227 << 10;
 /// A thread pays for its start when it copies this much.
-const BYTES_PER_THREAD: usize = 4 << 20;
+const BYTES_PER_THREAD: usize = 2 << 20;
 
 pub fn open(native: bool, order: ThreadOrder, warp_size: usize) -> Runtime {
     let facts = Facts {
@@ -28,7 +26,7 @@ pub fn open(native: bool, order: ThreadOrder, warp_size: usize) -> Runtime {
         compute_capability: None,
         warp_size,
         multiprocessors: rayon_core::current_num_threads(),
-        shared_bytes: SHARED_BYTES,
+        shared_bytes: emulator::MOST_SHARED_BYTES,
         memory_bytes: None,
     };
     Runtime::new(Host { native, order, facts, allocations: Mutex::default() })
@@ -41,24 +39,45 @@ struct Host {
     allocations: Mutex<HashMap<u64, AlignedBytes>>,
 }
 
-impl Host {
-    /// Runs `work` on parts of `0..bytes`, on several threads if it is large.
-    fn spread(&self, bytes: usize, work: impl Fn(Range<usize>) + Sync) {
-        let threads = self.facts.multiprocessors.min(bytes / BYTES_PER_THREAD);
-        if threads < 2 {
-            return work(0..bytes);
-        }
-        let step = bytes.div_ceil(threads).next_multiple_of(4096);
-        // Not rayon's threads: the caller may hold a lock that they are all waiting for.
-        std::thread::scope(|scope| {
-            for start in (step..bytes).step_by(step) {
-                let work = &work;
-                let part = move || work(start..bytes.min(start + step));
-                std::thread::Builder::new().spawn_scoped(scope, part).map_or_else(|_| part(), drop);
-            }
-            work(0..step);
-        });
+/// Runs `work` on parts of `0..count`, on several threads if that many items of `size` bytes are a lot.
+pub fn spread(count: usize, size: usize, work: impl Fn(Range<usize>) + Sync) {
+    let most = count.saturating_mul(size) / BYTES_PER_THREAD;
+    let threads = if most < 2 { 1 } else { most.min(rayon_core::current_num_threads()) };
+    let step = count.div_ceil(threads).next_multiple_of(128);
+    if step >= count {
+        return work(0..count);
     }
+    // Not rayon's threads: the caller may hold a lock that they are all waiting for.
+    std::thread::scope(|scope| {
+        for start in (step..count).step_by(step) {
+            let work = &work;
+            let part = move || work(start..count.min(start + step));
+            std::thread::Builder::new().spawn_scoped(scope, part).map_or_else(|_| part(), drop);
+        }
+        work(0..step);
+    });
+}
+
+/// Copies runs of host memory, each given as its target, its source and its size.
+///
+/// # Safety
+///
+/// Every run is live, and nothing else uses a target or writes a source.
+pub unsafe fn copy_all(runs: impl Iterator<Item = (u64, u64, usize)> + Clone + Sync) {
+    spread(runs.clone().map(|(.., bytes)| bytes).sum(), 1, |part| {
+        let mut before = 0;
+        for (to, from, bytes) in runs.clone() {
+            let [start, end] =
+                [part.start, part.end].map(|at| at.saturating_sub(before).min(bytes));
+            // SAFETY: the caller's promise, and the parts are disjoint.
+            unsafe {
+                pointer(to)
+                    .add(start)
+                    .copy_from_nonoverlapping(pointer(from).add(start), end - start)
+            };
+            before += bytes;
+        }
+    });
 }
 
 fn boxed<T>(value: T) -> Handle {
@@ -123,7 +142,7 @@ impl Driver for Host {
 
     unsafe fn fill(&self, to: u64, value: u8, bytes: usize, _: Handle) -> Result<()> {
         // SAFETY: the caller's promise, and the parts are disjoint.
-        self.spread(bytes, |it| unsafe { pointer(to).add(it.start).write_bytes(value, it.len()) });
+        spread(bytes, 1, |it| unsafe { pointer(to).add(it.start).write_bytes(value, it.len()) });
         Ok(())
     }
 
@@ -138,11 +157,8 @@ impl Driver for Host {
     }
 
     unsafe fn copy(&self, to: u64, from: u64, bytes: usize, _: Handle) -> Result<()> {
-        // SAFETY: the caller's promise, and the parts are disjoint.
-        self.spread(bytes, |it| unsafe {
-            let (to, from) = (pointer(to).add(it.start), pointer(from).add(it.start));
-            to.copy_from_nonoverlapping(from, it.len());
-        });
+        // SAFETY: the caller's promise.
+        unsafe { copy_all(std::iter::once((to, from, bytes))) };
         Ok(())
     }
 

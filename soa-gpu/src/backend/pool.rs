@@ -183,7 +183,7 @@ impl Pool {
         };
         while let Some((block, stream)) = oldest() {
             // If a call fails, the context is lost, and its memory goes with it.
-            let Ok(driver) = self.driver.enter() else { continue };
+            let Some(driver) = self.driver.enter_to_release() else { continue };
             // SAFETY: the block is live, and after the wait nothing uses it.
             unsafe {
                 if let Some(stream) = stream.filter(|stream| !stream.is_closed()) {

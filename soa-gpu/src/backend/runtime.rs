@@ -45,25 +45,24 @@ impl Stream {
     pub fn is_closed(&self) -> bool {
         self.closed.load(Ordering::Acquire)
     }
-
-    pub fn synchronize(&self) -> Result<()> {
-        // SAFETY: the stream is live.
-        unsafe { self.driver.enter()?.synchronize(self.handle) }
-    }
 }
 
 impl Drop for Stream {
     fn drop(&mut self) {
         if self.handle != Handle::DEFAULT_STREAM {
             // SAFETY: the stream is not used again.
-            let _ = self.driver.enter().and_then(|it| unsafe { it.destroy_stream(self.handle) });
+            let _ =
+                self.driver.enter_to_release().map(|it| unsafe { it.destroy_stream(self.handle) });
         }
     }
 }
 
 impl Drop for Open {
     fn drop(&mut self) {
-        self.stream.closed.store(self.stream.synchronize().is_ok(), Ordering::Release);
+        // SAFETY: the stream is live.
+        let wait = |driver: Entered<'_>| unsafe { driver.synchronize(self.stream.handle) };
+        let _ = self.context.driver.enter_to_release().map(wait);
+        self.stream.closed.store(true, Ordering::Release);
     }
 }
 
@@ -148,7 +147,7 @@ impl Runtime {
 
     /// Waits until all work so far is done.
     pub fn synchronize(&self) -> Result<()> {
-        self.0.stream.synchronize()
+        self.finishing(|| Ok(()))
     }
 
     /// # Safety

@@ -17,6 +17,7 @@ pub use stream::Event;
 use crate::backend::{Facts, Memory, MemoryPool, Runtime, lock};
 use crate::launch::Loaded;
 use crate::source::Unit;
+use crate::transfer::Transposers;
 use crate::{Error, Kernel, Result, Source, Upload};
 use queue::Queue;
 
@@ -42,6 +43,7 @@ struct Shared {
     choice: Choice,
     kernels: Mutex<HashMap<CacheKey, Arc<Loaded>>>,
     queue: Mutex<Queue>,
+    transposers: Transposers,
     runtime: Runtime,
 }
 
@@ -78,6 +80,7 @@ impl Device {
             choice,
             kernels: Mutex::default(),
             queue: Mutex::default(),
+            transposers: Transposers::default(),
             runtime,
         }))
     }
@@ -113,7 +116,7 @@ impl Device {
         self.runtime().pinned_pool()
     }
 
-    /// Copies rows to the device. A `Collection` goes in one transfer, with its scalars.
+    /// Copies rows to a new collection on the device. [`Upload`] lists what it takes.
     ///
     /// # Errors
     ///
@@ -178,6 +181,10 @@ impl Device {
     pub(crate) fn copy_of(&self, bytes: &[u8], align: usize) -> Result<Memory> {
         let mut memory = self.runtime().allocate(bytes.len(), align, false)?;
         memory.write(0, bytes).map(|()| memory)
+    }
+
+    pub(crate) fn transposers(&self) -> &Transposers {
+        &self.0.transposers
     }
 
     pub(crate) fn runtime(&self) -> &Runtime {

@@ -12,6 +12,25 @@ fn pinned_layout(bytes: usize) -> Layout {
     Layout::from_size_align(bytes, 256).expect("it is within the capacity")
 }
 
+/// Zeroes device memory. Whole pages go back to the system, so that gigabytes of zeros cost nothing.
+fn clear(bytes: &mut [u8]) {
+    #[repr(align(65536))]
+    struct Page(#[allow(dead_code)] [u8; 1 << 16]);
+
+    // SAFETY: a page is plain bytes, and these lie in a private mapping, which then reads as zeros.
+    unsafe {
+        let (head, pages, tail) = bytes.align_to_mut::<Page>();
+        head.fill(0);
+        tail.fill(0);
+        if !pages.is_empty() {
+            assert_eq!(
+                libc::madvise(pages.as_mut_ptr().cast(), size_of_val(pages), libc::MADV_DONTNEED),
+                0
+            );
+        }
+    }
+}
+
 impl Machine {
     /// Checks a device range now, and runs `work` on it in the stream's order.
     fn later(
@@ -27,7 +46,12 @@ impl Machine {
     }
 
     pub fn fill(&mut self, stream: StreamId, to: usize, value: u8, bytes: usize) -> Result {
-        self.later(stream, [to, 0], bytes, move |to| to.fill(value))
+        self.later(
+            stream,
+            [to, 0],
+            bytes,
+            move |to| if value == 0 { clear(to) } else { to.fill(value) },
+        )
     }
 
     pub unsafe fn upload(&mut self, on: StreamId, to: usize, from: usize, bytes: usize) -> Result {

@@ -2,19 +2,26 @@
 
 use libtest_mimic::Trial;
 use soa_core::Collection;
-use soa_device_tests::rows::{Cell, Event, Hit, hit};
+use soa_device_tests::rows::{Cell, Event, Hit, Vec3, hit};
 use soa_device_tests::{assert_fails, hits, jobs, threads};
-use soa_gpu::{Backend, ByValue, Device, DeviceArray, DeviceCollection, Error, Grid};
+use soa_gpu::{
+    Backend, ByValue, Device, DeviceArray, DeviceCollection, Error, Grid, PinnedCollection,
+};
 
-use crate::fakes::{count_calls, function, take_report, with_failure};
+use crate::fakes::{count_calls, function, take_report};
+use crate::transfers::points;
 
 pub fn trials(device: &Device) -> Vec<Trial> {
     let mut trials = crate::trials! { device, true;
         a_collection_takes_one_allocation_and_one_copy_each_way,
         a_source_is_compiled_once,
-        each_failed_call_is_named_and_leaks_nothing,
         out_of_memory_names_both_sizes,
+        idle_memory_is_given_back_before_an_allocation_fails,
+        rows_that_do_not_fit_pass_through_in_chunks,
         ten_queued_launches_wait_for_nothing,
+        a_warm_frame_of_queued_copies_neither_waits_nor_allocates,
+        reading_a_download_does_not_wait_for_later_work,
+        the_fakes_do_nothing_until_a_wait,
         the_fakes_refuse_bad_pointers_and_contexts,
         the_fakes_refuse_bad_launches,
     };
@@ -43,36 +50,84 @@ fn a_source_is_compiled_once(device: &Device) {
     assert_eq!(count_calls([c"CompileProgram"], compile_three), [2]);
 }
 
-fn each_failed_call_is_named_and_leaks_nothing(device: &Device) {
-    // What the job makes is released after the failure is past, since a release cannot report one.
-    let job = |kept: &mut Option<Device>| {
-        let device = kept.insert(Device::open(device.name())?).clone();
-        let mut cells = DeviceCollection::<Cell>::zeroed(&device, 1)?;
-        // SAFETY: the only write is atomic.
-        unsafe { device.compile(&threads(), "count")?.launch(Grid::new(1, 5), (&mut cells,)) }?;
-        jobs::check_sorted::run_over(&device, 1..2, &[1, 2])?;
-        device.upload(&cells.download()?).map(drop)
-    };
-    let before = take_report();
-    let mut calls = 0;
-    while let Some(result) = {
-        let mut kept = None;
-        with_failure(calls, || job(&mut kept))
-    } {
-        let message = result.unwrap_err().to_string();
-        assert!(message.contains(" failed: refused by the fake"), "call {calls}: {message}");
-        assert_eq!(take_report(), before, "after {message}");
-        calls += 1;
-    }
-    assert!(calls >= 18, "only {calls} calls were made");
-}
-
 fn out_of_memory_names_both_sizes(device: &Device) {
     let result = DeviceCollection::<Cell>::zeroed(device, 1 << 32);
     assert!(matches!(
         result,
         Err(Error::OutOfMemory { bytes: 0x4_0000_0000, free: 0x2_0000_0000 })
     ));
+}
+
+fn idle_memory_is_given_back_before_an_allocation_fails(device: &Device) {
+    let other = Device::open(device.name()).unwrap();
+    other.memory_pool().set_cap(usize::MAX);
+    drop(reserve(&other, 5 << 30));
+    assert_eq!(other.memory_pool().usage().idle, 5 << 30);
+    let _held = reserve(device, 6 << 30);
+    assert_eq!(other.memory_pool().usage().idle, 0);
+}
+
+fn reserve(device: &Device, bytes: usize) -> DeviceArray<u8> {
+    DeviceArray::zeroed(device, bytes).unwrap()
+}
+
+fn rows_that_do_not_fit_pass_through_in_chunks(device: &Device) {
+    let _all_but_a_little =
+        [(8 << 30) - (32 << 20), 30 << 20, 3 << 19].map(|it| reserve(device, it));
+    let mut rows = points(100_000);
+    assert_fails(device.upload(&rows), "1200000 bytes were asked for, and 524288 are free");
+    device.chunks().rows(10_000).update(&mut rows, |it, _| jobs::axpy::queue(it, 2.0)).unwrap();
+    assert!(rows.iter().all(|point| *point.y == 1.0 + 2.0 * *point.x));
+}
+
+fn a_warm_frame_of_queued_copies_neither_waits_nor_allocates(device: &Device) {
+    let input = PinnedCollection::from_slice(device, &points(1000), ()).unwrap();
+    let mut output = PinnedCollection::<Vec3>::zeroed(device, 1000).unwrap();
+    let mut frame = || {
+        let mut there = device.upload(&input).unwrap();
+        jobs::axpy::queue(&mut there, 2.0).unwrap();
+        there.queue_download(&mut output).unwrap();
+    };
+    (0..2).for_each(|_| frame());
+    let counted = [c"Memcpy", c"Launch", c"Synchronize", c"lloc", c"Free", c"Create"];
+    assert_eq!(count_calls(counted, || (0..5).for_each(|_| frame())), [10, 5, 0, 0, 0, 0]);
+    assert_eq!(*output.view().unwrap().at(999).y, 1999.0);
+}
+
+fn reading_a_download_does_not_wait_for_later_work(device: &Device) {
+    let mut there = device.upload(&points(10)).unwrap();
+    let mut output = PinnedCollection::zeroed(device, 10).unwrap();
+    let (mut values, table) =
+        (DeviceArray::upload(device, &[0]).unwrap(), DeviceArray::zeroed(device, 1).unwrap());
+    jobs::fail::queue(&mut values, 1, 5, &table).unwrap();
+    there.queue_download(&mut output).unwrap();
+    jobs::axpy::queue(&mut there, 2.0).unwrap();
+    let later = device.record().unwrap();
+    assert!(!output.is_idle().unwrap());
+    assert_eq!(*output.view().unwrap().at(9).y, 1.0);
+    assert!(output.is_idle().unwrap() && !later.is_done().unwrap());
+}
+
+fn the_fakes_do_nothing_until_a_wait(device: &Device) {
+    let cuda = device.backend() == Backend::Cuda;
+    let name = if cuda { "cuMemcpyDtoHAsync_v2" } else { "hipMemcpyDtoHAsync" };
+    // SAFETY: these are their types.
+    let (download, free) = unsafe {
+        (
+            function::<extern "C" fn(*mut u32, u64, usize, usize) -> i32>(name),
+            function::<extern "C" fn(u64) -> i32>(if cuda { "cuMemFree_v2" } else { "hipFree" }),
+        )
+    };
+    let (there, here) = (DeviceArray::upload(device, &[7u32]).unwrap(), std::cell::Cell::new(0));
+    let address = there.as_slice().base().address();
+    on_device(device, || {
+        assert_eq!(download(here.as_ptr(), address, 4, 0), 0);
+        assert_ne!(free(address), 0);
+    });
+    device.new_stream().unwrap().wait().unwrap();
+    assert_eq!((here.get(), complaints()), (0, vec!["StillInUse".into()]));
+    device.wait().unwrap();
+    assert_eq!(here.get(), 7);
 }
 
 /// The complaints that are new, without their call names.

@@ -6,6 +6,7 @@
 mod differential;
 mod drivers;
 mod elsewhere;
+mod failures;
 mod fakes;
 mod kernels;
 mod launches;
@@ -39,12 +40,12 @@ fn main() -> std::process::ExitCode {
         println!("device: {device}");
     }
     let compiles = device.check_compiler().is_ok();
-    let mut trials = transfers::trials(&device);
+    let runs_rows = compiles || device.backend() == Backend::Cpu;
+    let mut trials = transfers::trials(&device, runs_rows);
     trials.extend(opening::trials(&device));
     trials.extend(kernels::trials(&device, compiles));
     trials.extend(launches::trials(&device, compiles));
     trials.extend(ptx::trials(&device, compiles));
-    let runs_rows = compiles || device.backend() == Backend::Cpu;
     trials.extend(row_kernels::trials(&device, runs_rows));
     trials.extend(pipelines::trials(&device, runs_rows));
     trials.extend(warps::trials(&device, compiles));
@@ -56,6 +57,7 @@ fn main() -> std::process::ExitCode {
         // These count the calls and the leaks of the whole process.
         arguments.test_threads = Some(1);
         trials.extend(drivers::trials(&device));
+        trials.extend(failures::trials(&device));
     }
     if std::env::var_os("SOA_DEVICE").is_none() {
         trials.extend(elsewhere::trials());

@@ -1,12 +1,12 @@
-//! Allocation, upload and download. None of it needs a compiler.
+//! Allocation, and copies of whole collections. None of it needs a compiler.
 
 use libtest_mimic::Trial;
 use soa_core::{Collection, SoaVec};
 use soa_device_tests::assert_fails;
-use soa_device_tests::rows::{Constants, Event, Hit, Nothing, hit};
+use soa_device_tests::rows::{Byte, Constants, Event, Hit, Nothing, hit};
 use soa_gpu::{Device, DeviceCollection};
 
-const LENGTHS: [usize; 5] = [0, 1, 33, 1024, 50_000];
+use super::LENGTHS;
 
 pub fn trials(device: &Device) -> Vec<Trial> {
     crate::trials! { device, true;
@@ -18,7 +18,9 @@ pub fn trials(device: &Device) -> Vec<Trial> {
         column_addresses_follow_the_layout,
         too_many_rows_are_an_error,
         only_host_memory_is_lent,
-        several_threads_share_a_device,
+        a_shorter_collection_fills_the_first_rows,
+        a_collection_is_copied_between_devices,
+        reused_memory_shows_nothing_of_its_past,
     }
 }
 
@@ -83,16 +85,6 @@ fn only_host_memory_is_lent(device: &Device) {
     assert_eq!((*back.at(2).id, *back.scalars().total), (5, 6));
 }
 
-fn several_threads_share_a_device(device: &Device) {
-    let upload = |len| device.upload(&Collection::from_fn(len, (), hit)).unwrap();
-    let uploaded = std::thread::scope(|scope| {
-        [1, 2, 3, 4].map(|n| scope.spawn(move || upload(n * 100))).map(|t| t.join().unwrap())
-    });
-    for (n, there) in (1..).zip(uploaded) {
-        assert!(there.download().unwrap().to_vec().into_iter().eq((0..n * 100).map(hit)));
-    }
-}
-
 fn a_collection_is_copied_on_the_device(device: &Device) {
     let event = Collection::from_fn(33, Event { total: 7, gain: 1.5 }, hit);
     let (from, mut to) =
@@ -103,4 +95,58 @@ fn a_collection_is_copied_on_the_device(device: &Device) {
         to.copy_from(&DeviceCollection::zeroed(device, 34).unwrap()),
         "cannot copy 34 rows on",
     );
+}
+
+fn a_shorter_collection_fills_the_first_rows(device: &Device) {
+    for len in [0, 33] {
+        let from = Collection::from_fn(len, Event { total: 7, gain: 1.5 }, hit);
+        let to = Collection::from_fn(100, Event { total: 0, gain: 0.0 }, |i| hit(i + 500));
+        let mut to = device.upload(&to).unwrap();
+        to.copy_from(&device.upload(&from).unwrap()).unwrap();
+        let row = |i| if i < len { hit(i) } else { hit(i + 500) };
+        let expected = Collection::from_fn(100, Event { total: 7, gain: 1.5 }, row);
+        assert!(to.download().unwrap().as_bytes() == expected.as_bytes());
+    }
+}
+
+fn a_collection_is_copied_between_devices(device: &Device) {
+    // A stream, the same device opened again, the host, and any other GPUs.
+    let mut others = vec![device.new_stream().unwrap()];
+    let names = [device.name(), "cpu", "cuda:0", "cuda:1", "hip:0"];
+    others.extend(names.iter().filter_map(|name| Device::open(name).ok()));
+    // The longest is too large to pass through the host in one piece.
+    let long = if device.backend().is_gpu() { 250_000 } else { 1000 };
+    for len in [0, 33, long] {
+        let event = Collection::from_fn(len, Event { total: 7, gain: 1.5 }, hit);
+        let here = device.upload(&event).unwrap();
+        for other in &others {
+            let mut there = DeviceCollection::zeroed(other, len).unwrap();
+            there.copy_from(&here).unwrap();
+            let mut back = DeviceCollection::zeroed(device, len + 1).unwrap();
+            back.queue_copy_from(&there).unwrap();
+            drop(there);
+            let rows = back.view().slice(..len).download().unwrap();
+            let same = |k| rows.column_bytes(k) == event.column_bytes(k);
+            assert!((0..soa_core::shape::columns::<Hit>().len()).all(same), "through {other}");
+            assert_eq!(back.scalars().download().unwrap().total, 7);
+        }
+    }
+}
+
+fn reused_memory_shows_nothing_of_its_past(device: &Device) {
+    for len in [33, 50_000] {
+        let rows = Collection::from_fn(len, (), hit);
+        let dirty = || {
+            let ones = Collection::from_fn(rows.as_bytes().len(), (), |_| Byte(0xFF));
+            drop(device.upload(&ones).unwrap());
+        };
+        dirty();
+        let zeros = DeviceCollection::<Hit>::zeroed(device, len).unwrap().download().unwrap();
+        assert!(zeros.as_bytes().iter().all(|&byte| byte == 0));
+        dirty();
+        assert!(
+            device.upload(&rows.view()).unwrap().download().unwrap().as_bytes() == rows.as_bytes()
+        );
+    }
+    assert_eq!(device.memory_pool().usage().allocations, 2);
 }

@@ -1,0 +1,30 @@
+//! Memory, copies and streams.
+
+mod chunks;
+mod parts;
+mod pools;
+mod streams;
+mod structs;
+mod whole;
+
+use libtest_mimic::Trial;
+use soa_core::Collection;
+use soa_device_tests::rows::Vec3;
+use soa_gpu::Device;
+
+const LENGTHS: [usize; 5] = [0, 1, 33, 1024, 50_000];
+
+pub fn trials(device: &Device, runs_rows: bool) -> Vec<Trial> {
+    let mut trials = whole::trials(device);
+    trials.extend(parts::trials(device, runs_rows));
+    trials.extend(pools::trials(device));
+    trials.extend(structs::trials(device, runs_rows));
+    trials.extend(streams::trials(device, runs_rows));
+    trials.extend(chunks::trials(device, runs_rows));
+    trials
+}
+
+/// Row `i` has `x = i` and `y = 1`, so `jobs::axpy` with `a` leaves `y = 1 + a * i`.
+pub fn points(len: usize) -> Collection<Vec3> {
+    Collection::from_fn(len, (), |i| Vec3 { x: i as f32, y: 1.0, z: 0.0 })
+}
