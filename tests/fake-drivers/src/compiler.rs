@@ -115,7 +115,9 @@ macro_rules! compiler {
             fn $add_name(program: usize, name: *const c_char) {
                 let (program, name) = (machine.program(program)?, CStr::from_ptr(name));
                 require(program.binary.is_none(), Refusal::InvalidValue)?;
-                program.kernel = Some((name.into(), CString::new([b"_Z", name.to_bytes()].concat()).unwrap()));
+                let plain = format!("extern \"C\" __global__ void {}(", name.to_string_lossy());
+                let prefix: &[u8] = if program.source.to_string_lossy().contains(&plain) { b"" } else { b"_Z" };
+                program.kernel = Some((name.into(), CString::new([prefix, name.to_bytes()].concat()).unwrap()));
             }
             fn $compile(program: usize, count: i32, options: *const *const c_char) {
                 let options: Vec<_> = (0..count as usize).map(|i| CStr::from_ptr(*options.add(i)).to_str().unwrap()).collect();
@@ -152,7 +154,7 @@ macro_rules! compiler {
 }
 
 compiler! {
-    "--gpu-architecture=", ["--std=c++17", "--device-int128"],
+    "--gpu-architecture=", ["--std=c++17", "--device-int128", "--ptxas-options=-v"],
     nvrtcCreateProgram nvrtcDestroyProgram nvrtcAddNameExpression nvrtcCompileProgram nvrtcGetLoweredName
     nvrtcGetProgramLogSize nvrtcGetProgramLog nvrtcGetCUBINSize nvrtcGetCUBIN nvrtcGetErrorString
 }
@@ -166,6 +168,13 @@ compiler! {
 exports! { status, machine;
     fn nvrtcVersion(major: *mut i32, minor: *mut i32) {
         (*major, *minor) = (13, 0);
+    }
+    // The PTX is empty.
+    fn nvrtcGetPTXSize(program: usize, out: *mut usize) {
+        *out = machine.program(program)?.binary().map(|_| 1)?;
+    }
+    fn nvrtcGetPTX(program: usize, out: *mut u8) {
+        *out = machine.program(program)?.binary().map(|_| 0)?;
     }
     fn nvrtcGetNumSupportedArchs(count: *mut i32) {
         *count = 2;

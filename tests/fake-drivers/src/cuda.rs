@@ -44,6 +44,16 @@ impl Machine {
             .ok_or(Refusal::InvalidDevice)
     }
 
+    fn retained_device(&self, context: usize) -> Result<usize> {
+        let device = context.wrapping_sub(FIRST_CONTEXT);
+        let retained = self.retained.get(device).is_some_and(|&count| count > 0);
+        require(retained, Refusal::WrongContext).map(|()| device)
+    }
+
+    fn architecture(&self) -> Result<String> {
+        Ok(format!("sm_{}", COMPUTE_CAPABILITY[self.current()?]))
+    }
+
     fn current(&self) -> Result<usize> {
         let top = STACK.with_borrow(|stack| stack.last().copied());
         top.filter(|&device| self.retained[device] > 0).ok_or(Refusal::WrongContext)
@@ -88,6 +98,8 @@ exports! { status, machine;
         let capability = COMPUTE_CAPABILITY[machine.device(device)?];
         *out = match attribute {
             10 => 32,
+            // There are no memory pools.
+            115 => 0,
             16 => 4,
             97 => Owner::Cuda(device as usize).shared_bytes() as i32,
             75 => capability / 10,
@@ -108,9 +120,15 @@ exports! { status, machine;
         machine.retained[device] = machine.retained[device].checked_sub(1).ok_or(Refusal::WrongContext)?;
     }
     fn cuCtxPushCurrent_v2(context: usize) {
-        let device = context.wrapping_sub(FIRST_CONTEXT);
-        require(machine.retained.get(device).is_some_and(|&count| count > 0), Refusal::WrongContext)?;
+        let device = machine.retained_device(context)?;
         STACK.with_borrow_mut(|stack| stack.push(device));
+    }
+    fn cuCtxGetCurrent(out: *mut usize) {
+        *out = STACK.with_borrow(|stack| stack.last().map_or(0, |device| FIRST_CONTEXT + device));
+    }
+    fn cuCtxSetCurrent(context: usize) {
+        let device = machine.retained_device(context)?;
+        STACK.with_borrow_mut(|stack| *stack = [&stack[..stack.len().saturating_sub(1)], &[device]].concat());
     }
     fn cuCtxPopCurrent_v2(out: *mut usize) {
         *out = FIRST_CONTEXT + STACK.with_borrow_mut(Vec::pop).ok_or(Refusal::WrongContext)?;
@@ -148,10 +166,12 @@ exports! { status, machine;
     fn cuModuleLoadDataEx(out: *mut usize, image: *const u8, count: u32, options: *const [u32; 2], values: *const [usize; 2]) {
         // The only options known here are the error log and its size.
         require(count == 2 && *options == [5, 6], Refusal::InvalidValue)?;
-        let architecture = format!("sm_{}", COMPUTE_CAPABILITY[machine.current()?]);
         let [log, room] = *values;
-        let loaded = machine.load(machine.context()?, &architecture, image);
+        let loaded = machine.load(machine.context()?, &machine.architecture()?, image);
         *out = loaded.inspect_err(|refusal| put_text(log as *mut u8, room, &format!("fake log: {refusal:?}")))?;
+    }
+    fn cuModuleLoadData(out: *mut usize, image: *const u8) {
+        *out = machine.load(machine.context()?, &machine.architecture()?, image)?;
     }
     fn cuModuleUnload(module: usize) {
         machine.unload(machine.context()?, module)?;
