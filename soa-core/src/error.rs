@@ -41,6 +41,46 @@ pub enum Error {
     #[error("operand {operand} of the loop has {found} rows, but those before it have {expected}")]
     UnequalOperands { operand: usize, found: usize, expected: usize },
 
+    /// No source of a projection has a column that it needs.
+    #[error("cannot project column `{column}`: no source has a column of that name")]
+    MissingColumn { column: ColumnName },
+
+    /// Several sources of a projection have a column that it needs.
+    #[error("cannot project column `{column}`: more than one source has a column of that name")]
+    AmbiguousColumn { column: ColumnName },
+
+    /// A column has another type in the source of a projection.
+    #[error("cannot project column `{column}` as `{expected}`: it holds `{found}`")]
+    ColumnType { column: ColumnName, found: &'static str, expected: &'static str },
+
+    /// A projection would share a column with a mutable one, or change a column that is shared.
+    #[error("cannot project column `{column}`: it would be both shared and mutable")]
+    ColumnBorrowed { column: ColumnName },
+
+    /// The sources of a projection differ in length.
+    #[error("the source `{name}` has {found} rows, but those before it have {expected}")]
+    UnequalSources { name: &'static str, found: usize, expected: usize },
+
+    /// An offset is below the one before it, or does not fit the rows.
+    #[error("offset {index} is {offset}, but must be from {least} to {most}")]
+    BadOffset { index: usize, offset: i128, least: usize, most: usize },
+
+    /// The bytes do not have the size of several layouts together.
+    #[error("the buffer has {found} bytes, but blocks of the given lengths need {needed}")]
+    BlocksSize { needed: usize, found: usize },
+
+    /// A row was given to a key that an association does not have.
+    #[error("key {key} is out of range for an association of {keys} keys")]
+    KeyOutOfRange { key: usize, keys: usize },
+
+    /// A key of an association was given more or fewer rows than were counted.
+    #[error("key {key} was counted with {counted} rows, but given {given}")]
+    Miscounted { key: usize, counted: usize, given: usize },
+
+    /// An association would have more rows than its offsets can count.
+    #[error("an association holds at most {} rows", u32::MAX)]
+    AssociationTooLarge,
+
     /// The buffer would be larger than `isize::MAX` bytes.
     #[error("capacity overflow: {len} rows do not fit in the address space")]
     CapacityOverflow { len: usize },

@@ -18,10 +18,12 @@
 //! - [`AsRow`] and [`AsRowMut`] treat a struct and its proxies alike.
 //! - [`SoaSlice`] has the methods that they share; [`View`] and [`ViewMut`] borrow.
 //! - [`SoaSlice::for_each_mut`] and [`zip`] are the tuned loops.
+//! - [`compose`] projects, splits and joins layouts; [`members`] walks their columns.
 //!
 //! The crate is `no_std`. The feature `alloc` adds the containers that allocate. The default feature
 //! `std` also adds parallel loops and the run-time choice of vector instructions. The features
-//! `rayon` and `serde` add the modules of those names.
+//! `rayon`, `serde`, `arrow`, `dlpack`, `glam`, `nalgebra` and `ndarray` add the modules of those
+//! names, and `half` makes leaves of `f16` and `bf16`.
 
 #![no_std]
 
@@ -34,7 +36,10 @@ extern crate std;
 mod macros;
 
 mod array;
+#[cfg(feature = "arrow")]
+pub mod arrow;
 pub mod bulk;
+pub mod compose;
 #[cfg(feature = "alloc")]
 mod containers;
 mod device_ptr;
@@ -42,6 +47,8 @@ mod error;
 mod kernel;
 pub mod layout;
 mod loops;
+pub mod members;
+mod numeric;
 mod proxy;
 #[cfg(feature = "rayon")]
 pub mod rayon;
@@ -57,12 +64,24 @@ pub mod tiled;
 pub use allocator_api2;
 pub use array::SoaArray;
 #[cfg(feature = "alloc")]
+pub use compose::{Association, Blocks, Chain, Projector};
+#[cfg(feature = "alloc")]
 pub use containers::{AlignedBytes, Collection, Drain, ExtractIf, IntoIter, SoaVec, Splice};
 pub use device_ptr::DevicePtr;
 pub use error::Error;
 #[cfg(feature = "alloc")]
 pub use layout::Layout;
 pub use loops::{Operand, RowIndex, SimdLevel, Zip, try_zip, zip};
+#[cfg(feature = "dlpack")]
+pub use numeric::dlpack;
+#[cfg(feature = "glam")]
+pub use numeric::glam;
+#[cfg(feature = "nalgebra")]
+pub use numeric::nalgebra;
+#[cfg(feature = "ndarray")]
+pub use numeric::ndarray;
+#[cfg(any(feature = "dlpack", feature = "ndarray"))]
+pub use numeric::strided::OneBuffer;
 pub use proxy::{AsRow, AsRowMut};
 pub use row::capabilities::{
     CloneRow, DebugRow, EqRow, HashRow, OrdRow, PartialEqRow, PartialOrdRow,
@@ -104,6 +123,8 @@ pub use soa_core_derive::Leaf;
 /// |---|---|
 /// | `flatten` | Splits a nested `Soa` struct, or an array of those, of leaves or of [`Whole`] values, into its own columns. In a matrix, the outer index is the matrix column. |
 /// | `before = field` | Stores a scalar in front of that field of the row, not after the last. |
+/// | `default`, `default = value` | What each row gets if an Arrow batch lacks the column. |
+/// | `formerly = "name"` | A name that the column had in earlier Arrow data. It can be repeated. |
 ///
 /// The struct must not implement `Drop` or be `repr(packed)`, and has at most
 /// [1,024 columns](shape::MAX_COLUMNS).
@@ -140,6 +161,7 @@ pub mod __private {
     #[cfg(feature = "alloc")]
     pub use crate::containers::advise_huge_pages;
     pub use crate::layout::check_structs;
+    pub use crate::members::raw as members;
     pub use crate::proxy::copy_pod;
     pub use crate::row::capabilities::{Show, is_eq, is_eq_row, show_struct};
     pub use crate::row::cursor::{Cursor, Pointer, Unpacker};

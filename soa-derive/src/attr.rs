@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
-use proc_macro2::Span;
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote_spanned};
 use syn::meta::ParseNestedMeta;
 use syn::spanned::Spanned;
-use syn::{Attribute, LitInt, Member, Path, Result, Type, parse_quote};
+use syn::{Attribute, LitInt, LitStr, Member, Path, Result, Token, Type, parse_quote};
 
 use crate::errors::Errors;
 
@@ -80,6 +81,8 @@ pub struct RowAttrs {
     /// The standard traits among them, and where each is named.
     named: Vec<(Capability, Span)>,
     pub krate: Option<Path>,
+    /// For a struct of another crate, the function that makes one from its fields. No attribute sets it.
+    pub built_by: Option<syn::Ident>,
 }
 
 impl RowAttrs {
@@ -164,6 +167,9 @@ impl RowAttrs {
 pub struct FieldAttrs {
     pub flatten: bool,
     pub before: Option<Member>,
+    /// The expression that stands in for a column which stored data lacks.
+    pub default: Option<TokenStream>,
+    pub formerly: Vec<LitStr>,
 }
 
 impl FieldAttrs {
@@ -176,14 +182,37 @@ impl FieldAttrs {
                     Ok(())
                 } else if meta.path.is_ident("before") {
                     set_once(&mut parsed.before, meta.value()?.parse()?, &meta)
+                } else if meta.path.is_ident("default") {
+                    set_once(&mut parsed.default, default_value(&meta)?, &meta)
+                } else if meta.path.is_ident("formerly") {
+                    parsed.formerly.push(meta.value()?.parse()?);
+                    Ok(())
                 } else {
-                    Err(meta
-                        .error("unknown attribute; a field takes `flatten` and `before = field`"))
+                    Err(meta.error(
+                        "unknown attribute; a field takes `flatten`, `before = field`, `default`, \
+                         `default = value` and `formerly = \"name\"`",
+                    ))
                 }
             }));
         }
         parsed
     }
+}
+
+/// The expression of `default` or `default = value`. It runs to the next comma outside brackets.
+fn default_value(meta: &ParseNestedMeta) -> Result<TokenStream> {
+    if !meta.input.peek(Token![=]) {
+        return Ok(quote_spanned!(meta.path.span()=> ::core::default::Default::default()));
+    }
+    let (input, mut value) = (meta.value()?, TokenStream::new());
+    while !input.is_empty() && !input.peek(Token![,]) {
+        if input.peek(Token![::]) && input.peek3(Token![<]) {
+            input.parse::<syn::AngleBracketedGenericArguments>()?.to_tokens(&mut value);
+        } else {
+            input.parse::<TokenTree>()?.to_tokens(&mut value);
+        }
+    }
+    if value.is_empty() { Err(meta.error("expected a value after `default =`")) } else { Ok(value) }
 }
 
 /// The path of soa-core, given the `crate = path` attribute if there was one.

@@ -64,6 +64,10 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
                 &#krate::shape::LeafType::of_enum::<Self, ::core::primitive::#repr>(#text, &[#(#variants),*]);
         }
         #krate::__leaf_row!([] #name);
+        #krate::__leaf_members!([] #name);
+        impl #krate::__private::members::Derived for #name {
+            type Kind = #krate::__private::members::Enum;
+        }
         #krate::__kernel_leaf!([] #name);
     })
 }

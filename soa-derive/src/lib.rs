@@ -9,6 +9,8 @@ mod ast;
 mod attr;
 mod errors;
 mod expand;
+#[cfg(feature = "foreign")]
+mod foreign;
 #[cfg(feature = "kernel")]
 mod kernel;
 mod leaf;
@@ -36,6 +38,18 @@ pub fn derive_soa(input: TokenStream) -> TokenStream {
 pub fn derive_leaf(input: TokenStream) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);
     leaf::expand(&input).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// For soa-core alone: derives `Soa` for a struct of another crate, given as `constructor struct`.
+///
+/// Its fields must have one type, and lie in order from offset 0.
+#[cfg(feature = "foreign")]
+#[doc(hidden)]
+#[proc_macro]
+pub fn foreign(input: TokenStream) -> TokenStream {
+    syn::parse::Parser::parse(foreign::expand, input)
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
 }
 
 /// Marks a function, or an `impl` block, as device code.

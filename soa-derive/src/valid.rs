@@ -1,6 +1,6 @@
 //! Rules that span several attributes.
 
-use crate::ast::Row;
+use crate::ast::{Row, member_name};
 use crate::attr;
 use crate::errors::Errors;
 
@@ -25,6 +25,7 @@ pub fn check(row: &Row, errors: &mut Errors) -> bool {
             );
         }
     }
+    former_names(row, errors);
     let packed = attr::reprs(&row.input.attrs).into_iter().find(|repr| repr == "packed");
     if let Some(packed) = &packed {
         errors.at(
@@ -33,4 +34,18 @@ pub fn check(row: &Row, errors: &mut Errors) -> bool {
         );
     }
     packed.is_none()
+}
+
+/// Refuses a former name that could make two fields read one stored column.
+fn former_names(row: &Row, errors: &mut Errors) {
+    let mut seen = Vec::new();
+    for literal in row.fields.iter().flat_map(|field| &field.attrs.formerly) {
+        let name = literal.value();
+        if seen.contains(&name) || row.fields.iter().any(|it| member_name(&it.member) == name) {
+            let message =
+                format!("`{name}` already names a field, so a stored column would be ambiguous");
+            errors.at(literal, message);
+        }
+        seen.push(name);
+    }
 }

@@ -3,6 +3,7 @@
 mod bounds;
 mod capabilities;
 mod kernel_types;
+mod members;
 mod operators;
 mod proxies;
 mod serde;
@@ -16,12 +17,14 @@ use crate::attr::Derive;
 use crate::spelling;
 
 pub fn row(row: &Row) -> TokenStream {
-    let (expansions, check) = (spelling::expansions(row), spelling::check(row));
+    let expansions = spelling::expansions(row);
+    let check = row.attrs.built_by.is_none().then(|| spelling::check(row));
     let generics = bounds::Scope::of_row(row);
     let structs = proxies::structs(row, &generics);
     let proxies = proxies::impls(row, &generics);
     let storage = storage::impls(row, &generics);
     let kernel_types = kernel_types::impls(row, &generics);
+    let members = members::impls(row);
     let derives = row.attrs.derives.iter().map(|&derive| match derive {
         Derive::Standard(capability) => capabilities::impls(row, &generics, capability),
         Derive::Assign(name, method) => operators::assign(row, &generics, name, method),
@@ -36,6 +39,7 @@ pub fn row(row: &Row) -> TokenStream {
             #proxies
             #storage
             #kernel_types
+            #members
             #(#derives)*
         };
     }

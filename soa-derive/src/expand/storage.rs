@@ -1,6 +1,6 @@
 //! `Soa`, `PodRow` and `ScalarsOf`: the struct's shape, and how a whole row moves.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Ident;
 use syn::spanned::Spanned;
@@ -15,7 +15,7 @@ const MAX_COLUMNS: usize = 1024;
 pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
     let (krate, ty) = (&row.krate, &row.ty);
     let (name, pod) = (row.name(), row.attrs.pod);
-    let shapes = row.fields.iter().map(|field| field_shape(row, field));
+    let shapes = row.fields.iter().enumerate().map(|(index, field)| field_shape(row, index, field));
     let (pointers, pointers_item) = pointers(row, scope);
     let align = row.attrs.align.map(|(align, span)| {
         let checked =
@@ -31,6 +31,10 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
             quote!(#krate::__private::Cursor::read(__at))
         }
     });
+    let read = match &row.attrs.built_by {
+        Some(constructor) => quote!(Self::#constructor(#(#reads),*)),
+        None => quote!(Self { #(#members: #reads),* }),
+    };
     let writes = row.fields.iter().map(|Field { ty, attrs, member, .. }| {
         if attrs.flatten {
             quote!(<#ty as #krate::Soa>::write_row(&__row.#member, __at);)
@@ -51,7 +55,7 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
     let len = row.fresh("__LEN");
     let (arrays, arrays_item) = arrays(row, scope, &len);
     let check = checks(row);
-    let no_drop = no_drop(row);
+    let no_drop = row.attrs.built_by.is_none().then(|| no_drop(row));
 
     quote! {
         #pointers_item
@@ -66,7 +70,7 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
 
             #[inline(always)]
             unsafe fn read_row(__at: &mut #krate::__private::Cursor) -> Self {
-                unsafe { Self { #(#members: #reads),* } }
+                unsafe { #read }
             }
             #[inline(always)]
             unsafe fn write_row(__row: &Self, __at: &mut #krate::__private::Cursor) {
@@ -112,7 +116,7 @@ fn arrays(row: &Row, scope: &Scope, len: &Ident) -> (TokenStream, TokenStream) {
     (scope.apply(&name), item)
 }
 
-fn field_shape(row: &Row, field: &Field) -> TokenStream {
+fn field_shape(row: &Row, index: usize, field: &Field) -> TokenStream {
     let (krate, member, ty) = (&row.krate, &field.member, &field.ty);
     let name = member_name(member);
     let shape = match (field.attrs.flatten, row.attrs.pod) {
@@ -129,7 +133,35 @@ fn field_shape(row: &Row, field: &Field) -> TokenStream {
         // The offset is only a proof that the row has such a field.
         quote_spanned!(generated(before.span())=> .placed_before(#name, ::core::mem::offset_of!(#of, #before)))
     });
-    quote!(#krate::shape::Field::new(#name, ::core::mem::offset_of!(Self, #member), #shape) #before)
+    let (formerly, default) = (&field.attrs.formerly, default_writer(row, field));
+    let offset = match row.attrs.built_by {
+        Some(_) => quote!(#index * ::core::mem::size_of::<#ty>()),
+        None => quote!(::core::mem::offset_of!(Self, #member)),
+    };
+    let plain = quote!(#krate::shape::Field::new(#name, #offset, #shape) #before);
+    let default = match default {
+        None if formerly.is_empty() => return plain,
+        None => quote!(::core::option::Option::None),
+        Some(writer) => quote!(const { ::core::option::Option::Some(#writer) }),
+    };
+    quote!(#plain.with_history(&[#(#formerly),*], #default))
+}
+
+/// A closure that moves the field's default into a row. The user's code stays outside `unsafe`.
+fn default_writer(row: &Row, field: &Field) -> Option<TokenStream> {
+    let (krate, ty, value) = (&row.krate, &field.ty, field.attrs.default.as_ref()?);
+    let write = if field.attrs.flatten {
+        quote!(<#ty as #krate::Soa>::write_row(&__value, __at))
+    } else {
+        quote!(#krate::__private::Cursor::write::<#ty>(__at, &__value))
+    };
+    let cursor = Ident::new("__at", Span::mixed_site());
+    Some(quote! {
+        |#cursor| {
+            let (__value, __at) = (::core::mem::ManuallyDrop::<#ty>::new(#value), #cursor);
+            unsafe { #write }
+        }
+    })
 }
 
 /// A type with room for one pointer for each leaf, and its declaration if it needs one.

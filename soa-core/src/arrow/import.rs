@@ -1,0 +1,174 @@
+//! From Arrow's nested arrays to the columns of a struct.
+//!
+//! Every column is read and checked first, so an error leaves no half-built row.
+
+use core::iter::once;
+use core::marker::PhantomData;
+use std::boxed::Box;
+use std::string::ToString;
+use std::vec::Vec;
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef, RecordBatch};
+use arrow_schema::Fields;
+
+use super::codec::{Codec, codecs};
+use super::error::{Fault, Problem};
+use super::picks::{Picks, fixed_lists, plain};
+use super::values::Erased;
+use super::{ArrowRow, Error};
+use crate::members::raw::placed_fields;
+use crate::row::cursor::Cursor;
+use crate::shape::{ColumnName, Field, Kind, Shape};
+use crate::slice::table::Table;
+use crate::{SoaVec, View};
+
+/// `len` rows of `T`. Between them, the parts cover each column once, unless there are no rows.
+pub struct Staged<'a, T> {
+    parts: Parts<'a>,
+    len: usize,
+    row: PhantomData<T>,
+}
+
+/// Reads structs that are stored whole.
+pub fn structs<T: ArrowRow>(array: &dyn Array, picks: &Picks) -> Result<Vec<T>, Fault> {
+    let staged = Staged::<T>::new(picks.len(), |parts| parts.member(T::SHAPE, &[0], array, picks))?;
+    staged.assemble().map(SoaVec::into_vec).map_err(Fault::Memory)
+}
+
+impl<'a, T: ArrowRow> Staged<'a, T> {
+    fn new(
+        len: usize,
+        read: impl FnOnce(&mut Parts<'a>) -> Result<(), Fault>,
+    ) -> Result<Self, Fault> {
+        let mut parts = Parts { codecs: codecs::<T>(), values: Vec::new(), defaults: Vec::new() };
+        read(&mut parts).map(|()| Self { parts, len, row: PhantomData })
+    }
+
+    pub fn of_batch(batch: &'a RecordBatch) -> Result<Self, Error> {
+        let (len, names) = (batch.num_rows(), batch.schema_ref().fields());
+        let picks = Picks::Run(0..len);
+        Ok(Self::new(len, |parts| parts.fields(T::SHAPE, &[0], names, batch.columns(), &picks))?)
+    }
+
+    pub fn into_rows(self) -> Result<SoaVec<T>, Error> {
+        Ok(self.assemble()?)
+    }
+
+    fn assemble(self) -> Result<SoaVec<T>, crate::Error> {
+        let mut rows = SoaVec::<T>::new();
+        rows.try_reserve_exact(self.len)?;
+        let table = *rows.table();
+        // SAFETY: there is room for the rows, and each column is written once, as its own type.
+        // `T: Members` lets any fields make a row. If a default panics, the earlier ones leak.
+        unsafe {
+            for (first, write) in self.parts.defaults {
+                let columns = &table.pointers()[first..];
+                (0..self.len).for_each(|row| write(&mut Cursor::new(columns, row)));
+            }
+            for (columns, mut values) in self.parts.values {
+                let starts: Vec<_> = columns.iter().map(|&index| table.pointers()[index]).collect();
+                values.move_to(&starts, self.len);
+            }
+            rows.set_len(self.len);
+        }
+        Ok(rows)
+    }
+
+    pub fn into_view(self) -> Result<View<'a, T>, Error> {
+        let refuse = |index| Error::Column {
+            column: ColumnName::new(T::SHAPE, index).to_string(),
+            row: None,
+            problem: Problem::NeedsCopy,
+        };
+        if self.len == 0 {
+            return Ok(View::default());
+        }
+        let mut starts = std::vec![None; T::SHAPE.column_count()];
+        for (columns, values) in &self.parts.values {
+            if let [index] = columns[..] {
+                starts[index] = values.in_place(self.len);
+            }
+        }
+        let mut table = Table::<T>::EMPTY;
+        for (index, pointer) in table.pointers_mut().iter_mut().enumerate() {
+            *pointer = starts[index].ok_or_else(|| refuse(index))?;
+        }
+        // SAFETY: each column is a slice of `len` values of its own type, shared for `'a`.
+        Ok(unsafe { View::from_table(table, self.len) })
+    }
+}
+
+type WriteDefault = unsafe fn(&mut Cursor);
+
+/// What has been read so far.
+///
+/// A member inside a flattened array starts at several columns, one for each element. Its picks
+/// then hold one value for each of those in turn.
+struct Parts<'a> {
+    codecs: Vec<Codec>,
+    values: Vec<(Vec<usize>, Box<dyn Erased + 'a>)>,
+    /// The first column of each field that takes its default.
+    defaults: Vec<(usize, WriteDefault)>,
+}
+
+impl<'a> Parts<'a> {
+    fn fields(
+        &mut self,
+        shape: &Shape,
+        starts: &[usize],
+        names: &Fields,
+        arrays: &'a [ArrayRef],
+        picks: &Picks,
+    ) -> Result<(), Fault> {
+        for (first, field) in placed_fields(shape) {
+            let starts: Vec<_> = starts.iter().map(|start| start + first).collect();
+            match (find(names, field)?, field.default) {
+                (Some(index), _) => self
+                    .member(field.shape, &starts, arrays[index].as_ref(), picks)
+                    .map_err(|fault| fault.in_field(names[index].name()))?,
+                (None, Some(write)) => self.defaults.extend(starts.iter().map(|&at| (at, write))),
+                (None, None) => return Err(Fault::new(None, Problem::Missing).in_field(field.name)),
+            }
+        }
+        Ok(())
+    }
+
+    fn member(
+        &mut self,
+        shape: &Shape,
+        starts: &[usize],
+        array: &'a dyn Array,
+        picks: &Picks,
+    ) -> Result<(), Fault> {
+        let Some(&first) = starts.first() else { return Ok(()) };
+        if let Kind::Leaf(_) = shape.kind() {
+            self.values.push((starts.to_vec(), (self.codecs[first].read)(array, picks)?));
+            return Ok(());
+        }
+        let Some(plain) = plain(array, picks)? else { return Ok(()) };
+        if let Kind::Array { element, len } = shape.kind() {
+            let elements = |start| (0..len).map(move |i| start + i * element.column_count());
+            let starts: Vec<_> = starts.iter().copied().flat_map(elements).collect();
+            return fixed_lists(plain.array, &plain.picks, len, |values, picks| {
+                self.member(element, &starts, values, picks)
+            });
+        }
+        let structs = plain.array.as_struct_opt();
+        let structs = structs.ok_or_else(|| Fault::wrong_type(array, "a struct"))?;
+        self.fields(shape, starts, structs.fields(), structs.columns(), &plain.picks)
+    }
+}
+
+/// The column that has the field's name, or else the first of its former names that one has.
+fn find(names: &Fields, field: &Field) -> Result<Option<usize>, Fault> {
+    for &name in once(&field.name).chain(field.formerly) {
+        let mut matches = (0..names.len()).filter(|&index| names[index].name() == name);
+        match (matches.next(), matches.next()) {
+            (None, _) => {}
+            (found, None) => return Ok(found),
+            _ => return Err(Fault::new(None, Problem::Repeated).in_field(name)),
+        }
+    }
+    Ok(None)
+}

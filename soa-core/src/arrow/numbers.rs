@@ -1,0 +1,209 @@
+//! Numbers and `bool`. A number changes type only if it keeps its value.
+
+use core::any::type_name;
+use std::string::{String, ToString};
+use std::sync::Arc;
+use std::vec::Vec;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::{
+    Decimal32Type, Decimal64Type, Decimal128Type, DecimalType, Float16Type, Float32Type,
+    Float64Type, Int8Type, Int16Type, Int32Type, Int64Type, UInt8Type, UInt16Type, UInt32Type,
+    UInt64Type,
+};
+use arrow_array::{Array, ArrowPrimitiveType, BooleanArray, PrimitiveArray};
+use arrow_buffer::{BooleanBufferBuilder, NullBuffer, ScalarBuffer};
+use arrow_schema::DataType;
+
+use super::ArrowValue;
+use super::error::{Fault, Problem};
+use super::picks::Picks;
+use super::values::{Read, Taken, Values, Written};
+
+/// A type that takes some integers and some floats.
+pub trait Exact: Sized {
+    fn of_integer(value: i128) -> Option<Self>;
+    fn of_float(value: f64) -> Option<Self>;
+}
+
+macro_rules! integers {
+    ($($ty:ty)*) => {$(
+        impl Exact for $ty {
+            #[inline]
+            fn of_integer(value: i128) -> Option<Self> {
+                value.try_into().ok()
+            }
+
+            #[inline]
+            fn of_float(value: f64) -> Option<Self> {
+                // `MAX + 1` is a power of two, and so is what a wide `MAX` rounds to.
+                let in_range = value >= Self::MIN as f64 && value < Self::MAX as f64 + 1.0;
+                (in_range && value as Self as f64 == value).then_some(value as Self)
+            }
+        }
+    )*};
+}
+
+integers!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize i128);
+
+macro_rules! floats {
+    ($($ty:ty: $narrow:expr;)*) => {$(
+        impl Exact for $ty {
+            #[inline]
+            fn of_integer(value: i128) -> Option<Self> {
+                if value.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS {
+                    return Self::of_float(value as i64 as f64);
+                }
+                (i128::of_float(value as f64)? == value).then(|| Self::of_float(value as f64))?
+            }
+
+            #[inline]
+            fn of_float(value: f64) -> Option<Self> {
+                let narrow: fn(f64) -> Self = $narrow;
+                Some(narrow(value)).filter(|&it| f64::from(it) == value || value.is_nan())
+            }
+        }
+    )*};
+}
+
+floats! {
+    f32: |value| value as f32;
+    f64: |value| value;
+}
+
+#[cfg(feature = "half")]
+floats! {
+    half::f16: half::f16::from_f64;
+    half::bf16: half::bf16::from_f64;
+}
+
+/// Reads numbers of any type.
+pub fn convert<F: Exact>(array: &dyn Array, picks: &Picks) -> Result<Vec<F>, Fault> {
+    macro_rules! each {
+        ($source:ty, |$value:ident| $convert:expr, $show:expr) => {{
+            let values = array.as_primitive::<$source>().values();
+            picks.read(|index| {
+                let $value = values[index];
+                $convert.ok_or_else(|| inexact::<F>($show))
+            })
+        }};
+        (integer $source:ty) => {
+            each!($source, |it| F::of_integer(it.into()), it.to_string())
+        };
+        (float $source:ty) => {
+            each!($source, |it| F::of_float(it.into()), std::format!("{it:?}"))
+        };
+        (decimal $source:ty, $scale:ident) => {
+            each!($source, |it| of_decimal(it.into(), $scale), {
+                <$source>::format_decimal(it, <$source>::MAX_PRECISION, $scale)
+            })
+        };
+    }
+    match *array.data_type() {
+        DataType::UInt8 => each!(integer UInt8Type),
+        DataType::UInt16 => each!(integer UInt16Type),
+        DataType::UInt32 => each!(integer UInt32Type),
+        DataType::UInt64 => each!(integer UInt64Type),
+        DataType::Int8 => each!(integer Int8Type),
+        DataType::Int16 => each!(integer Int16Type),
+        DataType::Int32 => each!(integer Int32Type),
+        DataType::Int64 => each!(integer Int64Type),
+        DataType::Float16 => each!(float Float16Type),
+        DataType::Float32 => each!(float Float32Type),
+        DataType::Float64 => each!(float Float64Type),
+        DataType::Decimal32(_, scale) => each!(decimal Decimal32Type, scale),
+        DataType::Decimal64(_, scale) => each!(decimal Decimal64Type, scale),
+        DataType::Decimal128(_, scale) => each!(decimal Decimal128Type, scale),
+        _ => Err(Fault::wrong_type(array, "a number")),
+    }
+}
+
+#[cold]
+fn inexact<F>(value: String) -> Problem {
+    Problem::Inexact { value, type_name: type_name::<F>() }
+}
+
+/// `digits / 10^scale`. That is a binary fraction only if the fives cancel.
+fn of_decimal<F: Exact>(digits: i128, scale: i8) -> Option<F> {
+    let power = u32::from(scale.unsigned_abs());
+    if scale <= 0 {
+        return F::of_integer(digits.checked_mul(10_i128.checked_pow(power)?)?);
+    }
+    let (fives, twos) = (5_i128.checked_pow(power)?, 2_i128.checked_pow(power)?);
+    let halves = (digits % fives == 0).then_some(digits / fives)?;
+    if halves % twos == 0 {
+        F::of_integer(halves / twos)
+    } else {
+        F::of_float(f64::of_integer(halves)? / twos as f64)
+    }
+}
+
+/// `F` has the bytes of the numbers of `A`, if it has their size.
+fn write<A: ArrowPrimitiveType, F: bytemuck::Pod>(
+    values: &Values<'_, F>,
+    nulls: Option<NullBuffer>,
+    widen: impl Fn(F) -> A::Native,
+) -> Written {
+    let buffer = match (values.shared(), values) {
+        (Some(bytes), _) if size_of::<F>() == size_of::<A::Native>() => ScalarBuffer::from(bytes),
+        (_, Values::Column(column, _)) => column.iter().copied().map(widen).collect(),
+        _ => values.map(|value| value.copied().map(&widen).unwrap_or_default()).into(),
+    };
+    Ok(Arc::new(PrimitiveArray::<A>::try_new(buffer, nulls)?))
+}
+
+/// As for [`write()`].
+fn read<'a, A: ArrowPrimitiveType<Native: bytemuck::Pod>, F: bytemuck::Pod + Exact>(
+    array: &'a dyn Array,
+    picks: &Picks,
+) -> Read<'a, F> {
+    let same = array.as_primitive_opt::<A>().filter(|_| size_of::<F>() == size_of::<A::Native>());
+    let Some(same) = same else { return convert(array, picks).map(Into::into) };
+    let values: &[F] = bytemuck::cast_slice(same.values());
+    match picks {
+        Picks::Run(run) => Ok(Taken::borrowed(&values[run.clone()])),
+        Picks::Listed(indices) => Ok(indices.iter().map(|&i| values[i]).collect::<Vec<_>>().into()),
+    }
+}
+
+macro_rules! numbers {
+    ($($ty:ty: $arrow:ty),* => $widen:expr) => {$(
+        impl ArrowValue for $ty {
+            fn write(values: Values<'_, Self>, nulls: Option<NullBuffer>) -> Written {
+                write::<$arrow, Self>(&values, nulls, $widen)
+            }
+
+            fn read<'a>(array: &'a dyn Array, picks: &Picks) -> Read<'a, Self> {
+                read::<$arrow, Self>(array, picks)
+            }
+        }
+    )*};
+}
+
+numbers! {
+    u8: UInt8Type, u16: UInt16Type, u32: UInt32Type, u64: UInt64Type, usize: UInt64Type,
+    i8: Int8Type, i16: Int16Type, i32: Int32Type, i64: Int64Type, isize: Int64Type,
+    f32: Float32Type, f64: Float64Type
+    => |value| value as _
+}
+
+#[cfg(feature = "half")]
+numbers!(half::f16: Float16Type, half::bf16: Float32Type => Into::into);
+
+impl ArrowValue for bool {
+    fn write(values: Values<'_, Self>, nulls: Option<NullBuffer>) -> Written {
+        let bits = if let Values::Column(column, _) = values {
+            arrow_buffer::BooleanBuffer::collect_bool(column.len(), |i| column[i])
+        } else {
+            let mut bits = BooleanBufferBuilder::new(values.len());
+            values.for_each(|value| bits.append(value == Some(&true)));
+            bits.finish()
+        };
+        Ok(Arc::new(BooleanArray::new(bits, nulls)))
+    }
+
+    fn read<'a>(array: &'a dyn Array, picks: &Picks) -> Read<'a, Self> {
+        let bits = array.as_boolean_opt().ok_or_else(|| Fault::wrong_type(array, "a boolean"))?;
+        Ok(picks.read(|index| Ok(bits.value(index)))?.into())
+    }
+}

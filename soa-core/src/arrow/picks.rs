@@ -1,0 +1,179 @@
+//! Which values of an Arrow array are wanted.
+//!
+//! Nested arrays are read through their picks, so a value is never looked at if it lies under a
+//! null or outside a slice.
+
+use core::ops::Range;
+use std::borrow::Cow;
+use std::vec::Vec;
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, OffsetSizeTrait, downcast_run_array};
+use arrow_schema::DataType;
+
+use super::error::{Fault, Problem};
+use super::values::take;
+
+/// Indices into an array. The position of one among them is its place.
+#[derive(Clone)]
+pub enum Picks {
+    Run(Range<usize>),
+    Listed(Vec<usize>),
+}
+
+impl Picks {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Run(run) => run.len(),
+            Self::Listed(indices) => indices.len(),
+        }
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = usize> {
+        let (run, listed) = match self {
+            Self::Run(run) => (run.clone(), &[][..]),
+            Self::Listed(indices) => (0..0, &indices[..]),
+        };
+        run.chain(listed.iter().copied())
+    }
+
+    /// What `read` makes of each index.
+    #[inline]
+    pub fn read<F>(
+        &self,
+        mut read: impl FnMut(usize) -> Result<F, Problem>,
+    ) -> Result<Vec<F>, Fault> {
+        let mut values = Vec::with_capacity(self.len());
+        match self.iter().try_for_each(|index| read(index).map(|value| values.push(value))) {
+            Ok(()) => Ok(values),
+            Err(problem) => Err(Fault::new(Some(values.len()), problem)),
+        }
+    }
+
+    /// Appends indices, and stays a run for as long as they follow each other.
+    fn push(&mut self, more: Range<usize>) {
+        match self {
+            _ if more.is_empty() => {}
+            Self::Run(run) if run.start == run.end => *run = more,
+            Self::Run(run) if run.end == more.start => run.end = more.end,
+            Self::Run(run) => *self = Self::Listed(run.clone().chain(more).collect()),
+            Self::Listed(indices) => indices.extend(more),
+        }
+    }
+}
+
+/// Values that are not null, in an array that is not encoded.
+pub struct Plain<'a, 'p> {
+    pub array: &'a dyn Array,
+    pub picks: Cow<'p, Picks>,
+}
+
+/// Refuses nulls, and looks through dictionaries and run ends. Places do not change.
+///
+/// It gives `None` for no values of the type `Null`, which writers use where they saw no value.
+pub fn plain<'a, 'p>(
+    mut array: &'a dyn Array,
+    picks: &'p Picks,
+) -> Result<Option<Plain<'a, 'p>>, Fault> {
+    if let Some(nulls) = array.logical_nulls().filter(|nulls| nulls.null_count() > 0)
+        && let Some(place) = picks.iter().position(|index| nulls.is_null(index))
+    {
+        return Err(Fault::new(Some(place), Problem::Null));
+    }
+    let mut picks = Cow::Borrowed(picks);
+    loop {
+        let indices;
+        (array, indices) = downcast_run_array! {
+            array => (array.values().as_ref(), picks.read(|i| Ok(array.get_physical_index(i)))?),
+            DataType::Dictionary(..) => {
+                let dictionary = array.as_any_dictionary();
+                (dictionary.values().as_ref(), take(dictionary.keys(), &picks)?.into_vec())
+            }
+            DataType::Null if picks.len() == 0 => return Ok(None),
+            _ => return Ok(Some(Plain { array, picks })),
+        };
+        picks = Cow::Owned(Picks::Listed(indices));
+    }
+}
+
+/// The elements of the picked lists, in order. `each` is told the length of each list.
+fn elements<'a>(
+    array: &'a dyn Array,
+    picks: &Picks,
+    mut each: impl FnMut(usize) -> Result<(), Problem>,
+) -> Result<(&'a dyn Array, Picks), Fault> {
+    fn between<O: OffsetSizeTrait>(offsets: &[O], i: usize) -> Range<usize> {
+        offsets[i].as_usize()..offsets[i + 1].as_usize()
+    }
+    fn sized<O: OffsetSizeTrait>(start: O, len: O) -> Range<usize> {
+        start.as_usize()..start.as_usize() + len.as_usize()
+    }
+    let mut inner = Picks::Run(0..0);
+    let mut visit = |span: &dyn Fn(usize) -> Range<usize>| {
+        picks.read(|i| {
+            let span = span(i);
+            each(span.len()).map(|()| inner.push(span))
+        })
+    };
+    macro_rules! spans {
+        ($lists:ident = $cast:expr, |$i:ident| $span:expr) => {{
+            let $lists = $cast;
+            visit(&|$i| $span)?;
+            $lists.values()
+        }};
+    }
+    let values = match *array.data_type() {
+        DataType::List(_) => spans!(it = array.as_list::<i32>(), |i| between(it.offsets(), i)),
+        DataType::LargeList(_) => spans!(it = array.as_list::<i64>(), |i| between(it.offsets(), i)),
+        DataType::ListView(_) => {
+            spans!(it = array.as_list_view::<i32>(), |i| sized(it.offsets()[i], it.sizes()[i]))
+        }
+        DataType::LargeListView(_) => {
+            spans!(it = array.as_list_view::<i64>(), |i| sized(it.offsets()[i], it.sizes()[i]))
+        }
+        DataType::FixedSizeList(_, len) => {
+            let len = len as usize;
+            spans!(it = array.as_fixed_size_list(), |i| i * len..(i + 1) * len)
+        }
+        _ => return Err(Fault::wrong_type(array, "a list")),
+    };
+    Ok((values.as_ref(), inner))
+}
+
+/// What `read` makes of the elements of lists that have `len` each.
+pub fn fixed_lists<'a, R>(
+    array: &'a dyn Array,
+    picks: &Picks,
+    len: usize,
+    read: impl FnOnce(&'a dyn Array, &Picks) -> Result<R, Fault>,
+) -> Result<R, Fault> {
+    let (values, inner) = match (array.as_fixed_size_list_opt(), picks) {
+        (Some(lists), Picks::Run(run)) if lists.value_length() as usize == len => {
+            (lists.values().as_ref(), Picks::Run(run.start * len..run.end * len))
+        }
+        _ => elements(array, picks, |found| {
+            if found == len { Ok(()) } else { Err(Problem::Length { found, expected: len }) }
+        })?,
+    };
+    read(values, &inner).map_err(|fault| fault.moved(|place| (place / len, Some(place % len))))
+}
+
+/// What `read` makes of the elements of any lists, and the offset of each list among them.
+pub fn any_lists<'a, R>(
+    array: &'a dyn Array,
+    picks: &Picks,
+    read: impl FnOnce(&'a dyn Array, &Picks) -> Result<R, Fault>,
+) -> Result<(R, Vec<usize>), Fault> {
+    let mut offsets = Vec::with_capacity(picks.len() + 1);
+    offsets.push(0);
+    let (values, inner) = elements(array, picks, |len| {
+        offsets.push(offsets[offsets.len() - 1] + len);
+        Ok(())
+    })?;
+    let outer = |place| {
+        let list = offsets.partition_point(|&start| start <= place) - 1;
+        (list, Some(place - offsets[list]))
+    };
+    Ok((read(values, &inner).map_err(|fault| fault.moved(outer))?, offsets))
+}

@@ -1,0 +1,178 @@
+//! A view split at the caller's offsets.
+
+use core::iter::FusedIterator;
+
+use crate::slice::AnyView;
+use crate::{Error, Soa, SoaSlice, View, ViewMut};
+
+/// An integer that offsets can be given in.
+pub trait Offset: Copy + Sync {
+    /// Its value.
+    #[doc(hidden)]
+    fn widen(self) -> i128;
+}
+
+macro_rules! offsets {
+    ($($ty:ty)*) => {$(
+        impl Offset for $ty {
+            #[inline]
+            fn widen(self) -> i128 {
+                self as i128
+            }
+        }
+    )*};
+}
+
+offsets!(u16 u32 u64 usize i32 i64);
+
+/// The views between each offset and the next. See [`SoaSlice::split_by_offsets`].
+///
+/// With the feature `rayon`, `into_par_iter` shares them among threads.
+#[derive(Clone, Debug)]
+#[must_use = "iterators are lazy"]
+pub struct Segments<'o, V, O> {
+    /// The rows from the first offset to the last.
+    rows: V,
+    offsets: &'o [O],
+}
+
+/// Checks that the offsets never fall, and lie within `len` rows.
+pub(super) fn check<O: Offset>(offsets: &[O], len: usize) -> Result<(), Error> {
+    let mut least = 0;
+    for (index, offset) in offsets.iter().map(|offset| offset.widen()).enumerate() {
+        if !(least as i128..=len as i128).contains(&offset) {
+            return Err(Error::BadOffset { index, offset, least, most: len });
+        }
+        least = offset as usize;
+    }
+    Ok(())
+}
+
+impl<'o, V: AnyView, O: Offset> Segments<'o, V, O> {
+    fn new(rows: V, offsets: &'o [O]) -> Result<Self, Error> {
+        check(offsets, rows.len()).map(|()| Self::checked(rows, offsets))
+    }
+
+    /// The offsets have passed [`check`].
+    pub(super) fn checked(rows: V, offsets: &'o [O]) -> Self {
+        let place = |offset: Option<&O>| offset.map_or(0, |offset| offset.widen() as usize);
+        Self { rows: rows.part(place(offsets.first())..place(offsets.last())), offsets }
+    }
+
+    /// Splits off the first `count` segments, or all that are left.
+    #[inline]
+    fn take_first(&mut self, count: usize) -> Self {
+        let (offsets, count) = (self.offsets, count.min(self.len()));
+        if count == 0 {
+            return Self { rows: V::default(), offsets: &[] };
+        }
+        let mid = (offsets[count].widen() - offsets[0].widen()) as usize;
+        let (head, tail) = core::mem::take(&mut self.rows).cut(mid);
+        *self = Self { rows: tail, offsets: &offsets[count..] };
+        Self { rows: head, offsets: &offsets[..=count] }
+    }
+}
+
+impl<V: AnyView, O: Offset> Iterator for Segments<'_, V, O> {
+    type Item = V;
+
+    #[inline]
+    fn next(&mut self) -> Option<V> {
+        (self.len() > 0).then(|| self.take_first(1).rows)
+    }
+
+    #[inline]
+    fn nth(&mut self, n: usize) -> Option<V> {
+        let _skipped = self.take_first(n);
+        self.next()
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let len = self.offsets.len().saturating_sub(1);
+        (len, Some(len))
+    }
+
+    counts_without_walking!();
+}
+
+impl<V: AnyView, O: Offset> DoubleEndedIterator for Segments<'_, V, O> {
+    #[inline]
+    fn next_back(&mut self) -> Option<V> {
+        let others = self.take_first(self.len().checked_sub(1)?);
+        Some(core::mem::replace(self, others).rows)
+    }
+}
+
+impl<V: AnyView, O: Offset> ExactSizeIterator for Segments<'_, V, O> {}
+impl<V: AnyView, O: Offset> FusedIterator for Segments<'_, V, O> {}
+
+#[cfg(feature = "rayon")]
+impl<V: AnyView, O: Offset> crate::rayon::Divisible for Segments<'_, V, O> {
+    fn divide(mut self, mid: usize) -> (Self, Self) {
+        (self.take_first(mid), self)
+    }
+}
+
+#[cfg(feature = "rayon")]
+impl<V: AnyView + Send, O: Offset> rayon::iter::IntoParallelIterator for Segments<'_, V, O> {
+    type Item = V;
+    type Iter = crate::rayon::Par<Self>;
+
+    fn into_par_iter(self) -> Self::Iter {
+        crate::rayon::Par(self)
+    }
+}
+
+impl<T: Soa> SoaSlice<T> {
+    /// One view for each pair of neighbouring offsets: `offsets[i]..offsets[i + 1]`.
+    ///
+    /// Rows before the first offset or after the last are left out.
+    ///
+    /// ```
+    /// use soa_core::SoaVec;
+    ///
+    /// let rows = SoaVec::from([1, 2, 3]);
+    /// let lengths: Vec<_> = rows.split_by_offsets(&[0, 2, 2, 3])?.map(|it| it.len()).collect();
+    /// assert_eq!(lengths, [2, 0, 1]);
+    /// # Ok::<(), soa_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If an offset is negative, below the one before it, or past the end.
+    pub fn split_by_offsets<'o, O: Offset>(
+        &self,
+        offsets: &'o [O],
+    ) -> Result<Segments<'o, View<'_, T>, O>, Error> {
+        Segments::new(self.view(), offsets)
+    }
+
+    /// The mutable form of [`split_by_offsets`](Self::split_by_offsets).
+    pub fn split_by_offsets_mut<'o, O: Offset>(
+        &mut self,
+        offsets: &'o [O],
+    ) -> Result<Segments<'o, ViewMut<'_, T>, O>, Error> {
+        Segments::new(self.view_mut(), offsets)
+    }
+}
+
+impl<T: Soa> View<'_, T> {
+    /// See [`SoaSlice::split_by_offsets`].
+    pub fn split_by_offsets<'o, O: Offset>(
+        &self,
+        offsets: &'o [O],
+    ) -> Result<Segments<'o, Self, O>, Error> {
+        Segments::new(*self, offsets)
+    }
+}
+
+impl<T: Soa> ViewMut<'_, T> {
+    /// See [`SoaSlice::split_by_offsets_mut`].
+    pub fn into_split_by_offsets<O: Offset>(
+        self,
+        offsets: &[O],
+    ) -> Result<Segments<'_, Self, O>, Error> {
+        Segments::new(self, offsets)
+    }
+}
