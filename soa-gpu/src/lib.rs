@@ -57,7 +57,7 @@ pub use borrows::{
     OnDevice,
 };
 pub use collection::DeviceCollection;
-pub use device::{Backend, Choice, Device, Event};
+pub use device::{Backend, Choice, Device, DeviceEvent};
 pub use error::{Error, Result};
 pub use header::Header;
 pub use launch::{Argument, Arguments, ByRow, ByValue, Grid, Kernel};

@@ -11,6 +11,8 @@ use crate::{Error, Result};
 
 const HOST_CAP: usize = 2 << 30;
 const PINNED_CAP: usize = 1 << 30;
+/// No host has more, so no pool is emptied for such a request.
+const MOST_HOST_BYTES: usize = 1 << 46;
 /// This bounds the search for a block.
 const MOST_IDLE_BLOCKS: usize = 4096;
 
@@ -20,7 +22,7 @@ static POOLS: Mutex<Vec<Weak<Pool>>> = Mutex::new(Vec::new());
 /// The released memory that a device keeps, so that later allocations need no call to the driver.
 ///
 /// The cap bounds what is idle, not what is in use. Past it, or past 4,096 blocks, the oldest go
-/// back to the driver. All idle memory goes back before an allocation fails.
+/// back to the driver. All idle memory goes back before an allocation that could fit fails.
 ///
 /// | pool | default cap |
 /// |---|---|
@@ -145,6 +147,11 @@ fn size_class(bytes: usize) -> usize {
 }
 
 impl Pool {
+    /// All the memory of its GPU, or `None` if it holds the host's.
+    fn gpu_bytes(&self) -> Option<usize> {
+        self.driver.facts().memory_bytes.filter(|_| self.space == Space::Device)
+    }
+
     fn allocate(&self, needed: usize, wanted: usize) -> Result<Block> {
         let driver = self.driver.enter()?;
         let attempt = |bytes| {
@@ -155,15 +162,13 @@ impl Pool {
         if let Some(block) = attempt(wanted)? {
             return Ok(block);
         }
-        let pools: Vec<_> = lock(&POOLS).iter().filter_map(Weak::upgrade).collect();
-        let on_host =
-            |it: &Self| it.space == Space::Pinned || it.driver.facts().memory_bytes.is_none();
-        pools
-            .iter()
-            .filter(|pool| on_host(pool) == on_host(self))
-            .for_each(|pool| pool.shrink_to(0));
-        if let Some(block) = attempt(needed)? {
-            return Ok(block);
+        if needed <= self.gpu_bytes().unwrap_or(MOST_HOST_BYTES) {
+            let mut pools: Vec<_> = lock(&POOLS).iter().filter_map(Weak::upgrade).collect();
+            pools.retain(|pool| pool.gpu_bytes().is_some() == self.gpu_bytes().is_some());
+            pools.iter().for_each(|pool| pool.shrink_to(0));
+            if let Some(block) = attempt(needed)? {
+                return Ok(block);
+            }
         }
         // SAFETY: the device is entered.
         Err(match unsafe { driver.free_bytes() }?.filter(|_| self.space == Space::Device) {

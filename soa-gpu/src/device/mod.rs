@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex};
 
 pub use choice::Choice;
 pub use name::Backend;
-pub use stream::Event;
+pub use stream::DeviceEvent;
 
 use crate::backend::{Facts, Memory, MemoryPool, Runtime, lock};
 use crate::launch::Loaded;

@@ -40,8 +40,8 @@ impl Device {
     /// # Errors
     ///
     /// If the driver refuses.
-    pub fn record(&self) -> Result<Event> {
-        Ok(Event { mark: self.runtime().mark(true)?, device: self.clone() })
+    pub fn record(&self) -> Result<DeviceEvent> {
+        Ok(DeviceEvent { mark: self.runtime().mark(true)?, device: self.clone() })
     }
 
     /// Puts the later work of this stream after `event`. The host goes on at once, unless the event
@@ -50,7 +50,7 @@ impl Device {
     /// # Errors
     ///
     /// If the driver refuses.
-    pub fn queue_after(&self, event: &Event) -> Result<()> {
+    pub fn queue_after(&self, event: &DeviceEvent) -> Result<()> {
         self.runtime().hold_until(&event.mark)
     }
 }
@@ -64,12 +64,12 @@ impl Device {
 /// println!("they took {:?}", device.record()?.since(&start)?);
 /// # Ok::<(), soa_gpu::Error>(())
 /// ```
-pub struct Event {
+pub struct DeviceEvent {
     mark: Mark,
     device: Device,
 }
 
-impl Event {
+impl DeviceEvent {
     /// Waits until it has happened. The failure of a row kernel is left for [`Device::wait`].
     ///
     /// # Errors
@@ -107,8 +107,8 @@ impl Event {
     }
 }
 
-impl fmt::Debug for Event {
+impl fmt::Debug for DeviceEvent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Event").field(&self.device.name()).finish()
+        f.debug_tuple("DeviceEvent").field(&self.device.name()).finish()
     }
 }

@@ -14,7 +14,7 @@ use crate::borrows::{OnDevice, RawSlice, Span, pointer};
 use crate::{Backend, Device, DeviceCollection, DeviceSlice, DeviceView, Result, Source};
 
 /// Structs from or for the host pass through this much device memory at a time.
-const SCRATCH_BYTES: usize = 64 << 20;
+const SCRATCH_BYTES: usize = 16 << 20;
 
 /// Queues a copy in either direction.
 ///

@@ -21,6 +21,7 @@ pub fn trials(device: &Device) -> Vec<Trial> {
         ten_queued_launches_wait_for_nothing,
         a_warm_frame_of_queued_copies_neither_waits_nor_allocates,
         reading_a_download_does_not_wait_for_later_work,
+        a_gpu_with_no_compiler_takes_structs,
         the_fakes_do_nothing_until_a_wait,
         the_fakes_refuse_bad_pointers_and_contexts,
         the_fakes_refuse_bad_launches,
@@ -106,6 +107,12 @@ fn reading_a_download_does_not_wait_for_later_work(device: &Device) {
     assert!(!output.is_idle().unwrap());
     assert_eq!(*output.view().unwrap().at(9).y, 1.0);
     assert!(output.is_idle().unwrap() && !later.is_done().unwrap());
+}
+
+fn a_gpu_with_no_compiler_takes_structs(_: &Device) {
+    let (old, hits) = (Device::open("cuda:0").unwrap(), (0..33).map(hit).collect::<Vec<_>>());
+    assert!(old.check_compiler().is_err());
+    assert!(old.upload(&hits).unwrap().to_vec().unwrap() == hits);
 }
 
 fn the_fakes_do_nothing_until_a_wait(device: &Device) {
@@ -205,8 +212,18 @@ fn the_fakes_refuse_bad_launches(device: &Device) {
 
 /// Run by name, in a process of its own.
 fn leak_on_purpose(device: &Device) {
-    std::mem::forget(DeviceCollection::<Cell>::zeroed(device, 1));
-    assert!(take_report().contains("leaked allocations: 1"));
+    device.memory_pool().set_cap(0);
+    device.pinned_pool().set_cap(0);
+    // Each side of a running copy is forgotten in turn, and the other is released.
+    let mut here = PinnedCollection::from_slice(device, &points(10), ()).unwrap();
+    std::mem::forget(device.upload(&here).unwrap());
+    drop(here);
+    here = PinnedCollection::zeroed(device, 10).unwrap();
+    let there = DeviceCollection::<Vec3>::zeroed(device, 10).unwrap();
+    there.queue_download(&mut here).unwrap();
+    std::mem::forget(here);
+    drop(there);
+    assert!(take_report().starts_with("leaked allocations: 1\nleaked pinned allocations: 1"));
 }
 
 fn ten_queued_launches_wait_for_nothing(device: &Device) {

@@ -42,12 +42,13 @@ pub fn trials() -> Vec<Trial> {
                 "passed over cuda:0: cannot compile device source: NVRTC 13 does not know sm_60"
             ));
         }),
-        trial("elsewhere::a_leak_fails_the_process", fakes, || {
+        trial("elsewhere::forgetting_only_leaks_and_that_fails_the_process", fakes, || {
             let output = run("cuda:1", true, |command| {
                 _ = command.args(["--ignored", "drivers::leak_on_purpose"])
             });
             assert!(
                 !output.status.success()
+                    && text(&output).contains("test result: ok. 1 passed")
                     && text(&output).contains("fake driver: leaked allocations: 1")
             );
         }),

@@ -17,6 +17,10 @@ pub fn trials(device: &Device, runs_rows: bool) -> Vec<Trial> {
         offsets_past_four_gigabytes_are_reached,
     };
     trials.extend(crate::trials!(device, runs_rows; a_failed_kernel_leaves_the_host_as_it_was));
+    let large = device.facts().memory_bytes >= Some(16 << 30);
+    trials.extend(
+        crate::trials!(device, runs_rows && large; a_kernel_covers_more_than_four_billion_rows),
+    );
     let compiles = device.check_compiler().is_ok();
     trials.extend(crate::trials!(device, compiles; an_invalid_bool_reaches_the_host_by_no_path));
     trials
@@ -140,6 +144,16 @@ fn offsets_past_four_gigabytes_are_reached(device: &Device) {
     wide.view_mut().slice(len - 33..).upload_structs(&structs).unwrap();
     assert_eq!(wide.view().slice(len - 33..).download().unwrap().to_vec(), structs);
     assert_eq!(wide.view().slice(len - 33..).to_vec().unwrap(), structs);
+}
+
+fn a_kernel_covers_more_than_four_billion_rows(device: &Device) {
+    const EDGE: usize = 1 << 32;
+    let [mut sum, mut terms] =
+        [(); 2].map(|()| DeviceArray::<u8>::zeroed(device, EDGE + 3).unwrap());
+    terms.as_mut_slice().slice(EDGE - 2..).upload_from(&[1, 2, 3, 4, 5]).unwrap();
+    jobs::brighten::run(&mut sum, &terms).unwrap();
+    assert_eq!(sum.as_slice().slice(EDGE - 3..).download().unwrap(), [0, 1, 2, 3, 4, 5]);
+    assert_eq!(sum.as_slice().slice(..3).download().unwrap(), [0; 3]);
 }
 
 fn a_failed_kernel_leaves_the_host_as_it_was(device: &Device) {

@@ -15,7 +15,7 @@ pub fn trials(device: &Device, runs_rows: bool) -> Vec<Trial> {
         pinned_rows_come_back_with_the_same_bytes,
         ranges_of_pinned_rows_go_each_way,
         a_write_on_the_host_waits_for_every_upload,
-        dropping_or_forgetting_a_buffer_in_use_is_harmless,
+        dropping_a_buffer_in_use_is_harmless,
         copies_on_one_pinned_buffer_keep_their_order_across_streams,
         events_order_streams_and_measure_time,
     };
@@ -24,6 +24,7 @@ pub fn trials(device: &Device, runs_rows: bool) -> Vec<Trial> {
         a_collection_moves_to_another_stream,
         a_copy_between_streams_sees_earlier_kernels_and_no_later_ones,
         a_kernel_refuses_arguments_from_two_streams,
+        threads_run_kernels_on_one_stream_and_on_their_own,
         a_failed_kernel_is_reported_by_the_download_after_it,
     });
     trials
@@ -67,7 +68,7 @@ fn a_write_on_the_host_waits_for_every_upload(device: &Device) {
     assert!(copies.iter().all(|there| have_gained(&there.download().unwrap(), 0.0)));
 }
 
-fn dropping_or_forgetting_a_buffer_in_use_is_harmless(device: &Device) {
+fn dropping_a_buffer_in_use_is_harmless(device: &Device) {
     for cap in [1 << 20, 0] {
         device.pinned_pool().set_cap(cap);
         device.memory_pool().set_cap(cap);
@@ -79,8 +80,6 @@ fn dropping_or_forgetting_a_buffer_in_use_is_harmless(device: &Device) {
 
         let mut output = PinnedCollection::zeroed(device, 100).unwrap();
         there.queue_download(&mut output).unwrap();
-        // A borrow that is never dropped keeps nothing from being waited for.
-        let _ = std::mem::ManuallyDrop::new(there.view());
         drop(there);
         DeviceCollection::<Vec3>::zeroed(&device.new_stream().unwrap(), 100)
             .unwrap()
@@ -182,6 +181,23 @@ fn a_kernel_refuses_arguments_from_two_streams(device: &Device) {
     let expected =
         format!("`a` is on `{}`, but `out` is on `{}`", there.device().name(), device.name());
     assert_fails(jobs::add::run(&mut here, &there, &there), &expected);
+}
+
+fn threads_run_kernels_on_one_stream_and_on_their_own(device: &Device) {
+    std::thread::scope(|scope| {
+        for own_stream in [false, false, true, true] {
+            scope.spawn(move || {
+                let on = if own_stream { device.new_stream().unwrap() } else { device.clone() };
+                let mut here = pinned(&on, 300);
+                for round in 1..=10 {
+                    let mut there = on.upload(&here).unwrap();
+                    jobs::axpy::queue(&mut there, 1.0).unwrap();
+                    there.queue_download(&mut here).unwrap();
+                    assert!(have_gained(&here.view().unwrap(), round as f32));
+                }
+            });
+        }
+    });
 }
 
 fn a_failed_kernel_is_reported_by_the_download_after_it(device: &Device) {

@@ -37,17 +37,23 @@ fn structs_too_large_for_a_tile_go_each_way(device: &Device) {
     struct Trace {
         on: bool,
         channel: u16,
-        samples: [f32; 600],
+        samples: [u32; 600],
         sum: u128,
     }
 
+    let ramp = std::array::from_fn(|k| !k as u32);
     let trace = |i: u16| Trace {
         on: i.is_multiple_of(3),
         channel: i,
-        samples: std::array::from_fn(|k| f32::from(i) - k as f32),
+        samples: {
+            let mut samples = ramp;
+            samples[usize::from(i) % 600] = i.into();
+            samples
+        },
         sum: u128::from(i) << 100 | 1,
     };
-    go_each_way(device, &(0..37).map(trace).collect::<Vec<_>>());
+    // These are more than pass through the device at a time.
+    go_each_way(device, &(0..7000).map(trace).collect::<Vec<_>>());
 }
 
 fn structs_with_no_bytes_keep_their_number(device: &Device) {

@@ -4,7 +4,7 @@ use libtest_mimic::Trial;
 use soa_core::{Collection, SoaVec};
 use soa_device_tests::assert_fails;
 use soa_device_tests::rows::{Byte, Constants, Event, Hit, Nothing, hit};
-use soa_gpu::{Device, DeviceCollection};
+use soa_gpu::{Device, DeviceCollection, PinnedCollection};
 
 use super::LENGTHS;
 
@@ -57,6 +57,13 @@ fn scalars_alone_work_at_a_large_alignment(device: &Device) {
         device.upload(&Collection::from_fn(5, Constants { found: 42 }, |_| Nothing {})).unwrap();
     assert_eq!(there.base().address() % 4096, 0);
     assert_eq!(*there.download().unwrap().scalars().found, 42);
+
+    let mut longer = DeviceCollection::zeroed(device, 6).unwrap();
+    longer.copy_from(&there).unwrap();
+    let mut pinned = PinnedCollection::zeroed(device, 6).unwrap();
+    longer.queue_download(&mut pinned).unwrap();
+    assert_eq!(pinned.as_bytes().unwrap().as_ptr().addr() % 4096, 0);
+    assert_eq!(*pinned.scalars().unwrap().found, 42);
 }
 
 fn column_addresses_follow_the_layout(device: &Device) {
