@@ -19,6 +19,12 @@ extern "C" fn fake_fail_after(calls: i64) -> bool {
     std::mem::replace(&mut lock().fail_after, calls.try_into().ok()).is_some()
 }
 
+/// Makes work on every stream but the default one run as soon as it is queued, or ends that.
+#[unsafe(no_mangle)]
+extern "C" fn fake_rush(rush: bool) {
+    lock().streams.rush = rush;
+}
+
 /// Writes the complaints, which are then forgotten, and whatever would leak if the process ended now.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn fake_take_report(out: *mut u8, room: usize) {

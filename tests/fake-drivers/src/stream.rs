@@ -37,6 +37,8 @@ struct Event {
 pub struct Streams {
     streams: HashMap<StreamId, Stream>,
     events: HashMap<usize, Event>,
+    /// Whether work on any stream but the default one runs at once, so that it can come too early.
+    pub rush: bool,
 }
 
 impl Streams {
@@ -90,7 +92,7 @@ impl Machine {
 
     pub fn queue(&mut self, id: StreamId, uses: Vec<usize>, work: Work) -> Result {
         self.streams.get(id)?.waiting.push_back(Queued { work, uses });
-        Ok(())
+        if self.streams.rush && id.1 != 0 { self.synchronize(id) } else { Ok(()) }
     }
 
     /// Runs a stream's work up to a position, and no further.

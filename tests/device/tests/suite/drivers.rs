@@ -8,7 +8,7 @@ use soa_gpu::{
     Backend, ByValue, Device, DeviceArray, DeviceCollection, Error, Grid, PinnedCollection,
 };
 
-use crate::fakes::{count_calls, function, take_report};
+use crate::fakes::{count_calls, function, take_report, with_rushed_streams};
 use crate::transfers::points;
 
 pub fn trials(device: &Device) -> Vec<Trial> {
@@ -18,6 +18,7 @@ pub fn trials(device: &Device) -> Vec<Trial> {
         out_of_memory_names_both_sizes,
         idle_memory_is_given_back_before_an_allocation_fails,
         rows_that_do_not_fit_pass_through_in_chunks,
+        no_chunk_is_copied_too_early,
         ten_queued_launches_wait_for_nothing,
         a_warm_frame_of_queued_copies_neither_waits_nor_allocates,
         reading_a_download_does_not_wait_for_later_work,
@@ -79,6 +80,13 @@ fn rows_that_do_not_fit_pass_through_in_chunks(device: &Device) {
     assert_fails(device.upload(&rows), "1200000 bytes were asked for, and 524288 are free");
     device.chunks().rows(10_000).update(&mut rows, |it, _| jobs::axpy::queue(it, 2.0)).unwrap();
     assert!(rows.iter().all(|point| *point.y == 1.0 + 2.0 * *point.x));
+}
+
+fn no_chunk_is_copied_too_early(device: &Device) {
+    let mut rows = points(100);
+    let update = || device.chunks().rows(10).update(&mut rows, |it, _| jobs::axpy::queue(it, 2.0));
+    with_rushed_streams(update).unwrap();
+    assert!(rows.iter().enumerate().all(|(i, point)| *point.y == 1.0 + 2.0 * i as f32));
 }
 
 fn a_warm_frame_of_queued_copies_neither_waits_nor_allocates(device: &Device) {

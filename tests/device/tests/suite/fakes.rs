@@ -65,6 +65,16 @@ pub fn with_failure<R>(calls: i64, work: impl FnOnce() -> R) -> Option<R> {
     (!fail_after(-1)).then_some(result)
 }
 
+/// Runs `work` with every stream but the default one as far ahead as its waits allow.
+pub fn with_rushed_streams<R>(work: impl FnOnce() -> R) -> R {
+    // SAFETY: that is its type.
+    let rush = unsafe { function::<extern "C" fn(bool)>("fake_rush") };
+    rush(true);
+    let result = work();
+    rush(false);
+    result
+}
+
 /// The complaints since the last report, and everything that is not yet released.
 pub fn take_report() -> String {
     let mut text = [0u8; 4096];

@@ -145,17 +145,13 @@ fn two_streams_take_turns_with_frames(device: &Device) {
 
 fn a_collection_moves_to_another_stream(device: &Device) {
     let mut there = device.upload(&pinned(device, 100)).unwrap();
-    for stream in [device.new_stream().unwrap(), Device::open(device.name()).unwrap()] {
+    let streams = [device.new_stream(), Device::open(device.name()), device.new_stream()];
+    for (moves, stream) in (1u8..).zip(&streams.map(Result::unwrap)) {
         jobs::axpy::queue(&mut there, 1.0).unwrap();
-        there.move_to(&stream).unwrap();
+        there.move_to(stream).unwrap();
         assert_eq!(there.device().name(), stream.name());
+        assert!(have_gained(&there.download().unwrap(), moves.into()));
     }
-    assert!(have_gained(&there.download().unwrap(), 2.0));
-
-    let stream = device.new_stream().unwrap();
-    jobs::axpy::queue(&mut there, 1.0).unwrap();
-    there.move_to(&stream).unwrap();
-    assert!(have_gained(&there.download().unwrap(), 3.0));
     if device.backend() != Backend::Cpu {
         assert_fails(there.move_to(&Device::open("cpu").unwrap()), "copy the collection");
     }
