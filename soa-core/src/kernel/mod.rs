@@ -27,6 +27,8 @@ pub mod kind {
     pub struct Slice<T>(PhantomData<T>);
     /// A whole `View`.
     pub struct View<T>(PhantomData<T>);
+    /// The end of a vector, which every row may append to.
+    pub struct Appender<T>(PhantomData<T>);
     /// `C`, the columns of `T`, which only helpers take.
     pub struct Columns<T, C>(PhantomData<(T, C)>);
     /// Any other type that only helpers take.

@@ -51,6 +51,20 @@ impl<T: Soa> RawView<T> {
         self.len
     }
 
+    /// Row `i` must be live in host memory. It is copied, so it must own nothing.
+    #[inline(always)]
+    pub unsafe fn read(&self, i: usize) -> T {
+        // SAFETY: the caller's promise.
+        unsafe { self.table.read(i) }
+    }
+
+    /// There must be room for row `i` in host memory, which nothing else is using.
+    #[inline(always)]
+    pub unsafe fn write(&self, i: usize, row: T) {
+        // SAFETY: the caller's promise.
+        unsafe { self.table.write(i, row) }
+    }
+
     /// The rows must be live in host memory, and may be shared for `'a`.
     #[inline]
     pub unsafe fn view<'a>(self) -> View<'a, T> {

@@ -24,6 +24,10 @@ pub enum Type {
     },
     Columns(&'static Shape),
     View(&'static Shape),
+    /// A number that every row may change.
+    Atomic(&'static Type),
+    /// The end of a vector of this shape.
+    Appender(&'static Shape),
 }
 
 /// # Safety

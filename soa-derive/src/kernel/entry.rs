@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    FnArg, Ident, Lifetime, Pat, Path, ReturnType, Signature, Type, TypeReference, parse_quote,
+    FnArg, Ident, Lifetime, Pat, PatType, Path, ReturnType, Signature, Type, TypeReference, parse_quote,
 };
 
 use super::hidden;
@@ -26,21 +26,19 @@ impl VisitMut for OneLifetime {
     }
 }
 
-/// Nothing, unless the first parameter is a `usize`, there is no result, and no type is generic.
-pub fn functions(krate: &Path, signature: &Signature, twin: &Ident) -> TokenStream {
-    let mut inputs = signature.inputs.iter().filter_map(|input| match input {
-        FnArg::Typed(it) => Some(it),
-        FnArg::Receiver(_) => None,
-    });
-    let has_index = inputs
-        .next()
-        .is_some_and(|first| quote::ToTokens::to_token_stream(&first.ty).to_string() == "usize");
-    let is_generic = signature.generics.params.len() > signature.generics.lifetimes().count();
-    if !has_index || is_generic || !matches!(signature.output, ReturnType::Default) {
-        return TokenStream::new();
-    }
+/// The pieces of a function that takes an argument for each of some parameters, and launches with them.
+pub struct Launch {
+    pub names: Vec<Ident>,
+    pub texts: Vec<String>,
+    /// The names as nested pairs, and the bound arguments likewise.
+    pub pattern: TokenStream,
+    pub list: TokenStream,
+    pub parameters: TokenStream,
+}
 
-    let k = hidden(krate, Span::call_site());
+impl Launch {
+    pub fn new<'a>(krate: &Path, inputs: impl Iterator<Item = &'a PatType>) -> Self {
+        let k = hidden(krate, Span::call_site());
     let (mut names, mut kinds) = (Vec::new(), Vec::new());
     for (i, input) in inputs.enumerate() {
         let mut ty = Type::clone(&input.ty);
@@ -51,7 +49,7 @@ pub fn functions(krate: &Path, signature: &Signature, twin: &Ident) -> TokenStre
             _ => format_ident!("argument_{}", i + 1),
         });
     }
-    let texts = names.iter().map(|name| name.unraw().to_string());
+    let texts = names.iter().map(|name| name.unraw().to_string()).collect();
     let nest = |parts: Vec<TokenStream>| {
         parts.into_iter().rfold(quote!(()), |rest, part| quote!((#part, #rest)))
     };
@@ -60,8 +58,45 @@ pub fn functions(krate: &Path, signature: &Signature, twin: &Ident) -> TokenStre
         names.iter().zip(&kinds).map(|(name, kind)| quote!(#k::bind::<#kind, _>(#name))).collect(),
     );
     let parameters = quote!(#(#names: impl #krate::KernelArgument<'launch, #kinds>),*);
+        Self { names, texts, pattern, list, parameters }
+    }
+}
+
+pub fn inputs(signature: &Signature) -> impl Iterator<Item = &PatType> {
+    signature.inputs.iter().filter_map(|input| match input {
+        FnArg::Typed(it) => Some(it),
+        FnArg::Receiver(_) => None,
+    })
+}
+
+pub fn is_generic(signature: &Signature) -> bool {
+    signature.generics.params.len() > signature.generics.lifetimes().count()
+}
+
+/// A closure that gives the description of the function.
+pub fn callee(krate: &Path, signature: &Signature, twin: &Ident) -> TokenStream {
+    let (k, own) = (hidden(krate, Span::call_site()), &signature.ident);
     let anything = signature.inputs.iter().map(|_| quote!(#k::any()));
-    let own = &signature.ident;
+    quote!(|| {
+        let __slot = #k::Slot::new();
+        let _ = || { #k::never(); __slot.tie(#own::#twin(#(#anything),*)); };
+        __slot.callee()
+    })
+}
+
+/// Nothing, unless the first parameter is a `usize`, there is no result, and no type is generic.
+pub fn functions(krate: &Path, signature: &Signature, twin: &Ident) -> TokenStream {
+    let mut inputs = inputs(signature);
+    let has_index = inputs
+        .next()
+        .is_some_and(|first| quote::ToTokens::to_token_stream(&first.ty).to_string() == "usize");
+    if !has_index || is_generic(signature) || !matches!(signature.output, ReturnType::Default) {
+        return TokenStream::new();
+    }
+
+    let k = hidden(krate, Span::call_site());
+    let Launch { names, texts, pattern, list, parameters } = Launch::new(krate, inputs);
+    let callee = callee(krate, signature, twin);
     let (name, result) = (signature.ident.unraw().to_string(), quote!(#krate::Result<()>));
     let (device, rows) =
         (Ident::new("device", Span::mixed_site()), Ident::new("indices", Span::mixed_site()));
@@ -95,11 +130,7 @@ pub fn functions(krate: &Path, signature: &Signature, twin: &Ident) -> TokenStre
         }
 
         fn program() -> &'static #k::Program {
-            static PROGRAM: #k::Program = #k::Program::new(#name, &[#(#texts),*], || {
-                let __slot = #k::Slot::new();
-                let _ = || { #k::never(); __slot.tie(#own::#twin(#(#anything),*)); };
-                __slot.callee()
-            });
+            static PROGRAM: #k::Program = #k::Program::new(#name, &[#(#texts),*], #callee);
             &PROGRAM
         }
 

@@ -5,6 +5,7 @@
 //! body, with the types that rustc inferred, from which soa-gpu writes device source.
 
 mod entry;
+mod forms;
 mod impls;
 mod rewrite;
 mod twin;
@@ -19,14 +20,22 @@ use crate::tokens::generated;
 
 pub fn expand(attributes: TokenStream, tokens: TokenStream) -> TokenStream {
     let mut krate: Path = parse_quote!(::soa_gpu);
+    let mut forms = Vec::new();
     let parser = syn::meta::parser(|meta| {
+        if let Some(name) = meta.path.get_ident().filter(|it| *it == "map" || *it == "combine") {
+            forms.push(name.clone());
+            return Ok(());
+        }
         if !meta.path.is_ident("crate") {
-            return Err(meta.error("unknown attribute; `#[kernel]` takes `crate = path`"));
+            return Err(meta.error("unknown attribute; `#[kernel]` takes `map`, `combine` and `crate = path`"));
         }
         meta.value()?.parse().map(|path| krate = path)
     });
     let added = parser.parse2(attributes).and_then(|()| match syn::parse2(tokens.clone())? {
-        Item::Fn(function) => free_function(&krate, &function),
+        Item::Fn(function) => free_function(&krate, &function, &forms),
+        _ if let Some(form) = forms.first() => {
+            Err(Error::new(form.span(), format!("`{form}` is for a function outside any `impl`")))
+        }
         Item::Impl(block) => impls::expand(&krate, &block),
         _ => Err(Error::new(Span::call_site(), "`#[kernel]` marks a function or an `impl` block")),
     });
@@ -36,11 +45,18 @@ pub fn expand(attributes: TokenStream, tokens: TokenStream) -> TokenStream {
 }
 
 /// A struct with the function's name carries its twin, so that one `use` imports both.
-fn free_function(krate: &Path, function: &ItemFn) -> Result<TokenStream> {
+fn free_function(krate: &Path, function: &ItemFn, forms: &[Ident]) -> Result<TokenStream> {
     let (vis, name) = (&function.vis, &function.sig.ident);
     let twin_name = free_twin_name(function.sig.inputs.len(), Span::call_site());
     let twin = twin::function(krate, &function.sig, &function.block, &twin_name)?;
     let entry = entry::functions(krate, &function.sig, &twin_name);
+    let form = match forms {
+        [] => TokenStream::new(),
+        [form] => forms::expand(krate, &function.sig, &twin_name, form)?,
+        [_, second, ..] => {
+            return Err(Error::new(second.span(), "a function takes one of `map` and `combine`"));
+        }
+    };
     let doc = format!("The kernel form of [`{name}()`].", name = name.unraw());
     let lints = twin::lints();
     Ok(quote! {
@@ -56,6 +72,9 @@ fn free_function(krate: &Path, function: &ItemFn) -> Result<TokenStream> {
             #vis #twin
             #entry
         }
+
+        #lints
+        const _: () = { #form };
     })
 }
 

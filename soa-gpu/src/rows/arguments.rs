@@ -1,16 +1,17 @@
 //! What `run` accepts for each kind of parameter.
 
-use std::marker::PhantomData;
 
 use soa_core::__private::kernel::{KernelType, RawView, kind};
 use soa_core::allocator_api2::alloc::Allocator;
 use soa_core::{
-    AsRow, Collection, Operand, PodRow, ScalarsOf, SoaArray, SoaSlice, SoaVec, View, ViewMut,
+    AsRow, Collection, PodRow, ScalarsOf, SoaArray, SoaSlice, SoaVec, View, ViewMut,
 };
 
-use super::feed::{Feed, Given, Parameter, Plain, Role, Row, Words};
+use super::feed::{Feed, Given, Parameter, Plain, Row};
+use crate::atomic::{Atomic, AtomicNumber};
+use crate::vec::Length;
 use crate::borrows::{OnDevice, RawScalars, RawSlice};
-use crate::{Device, DeviceArray, DeviceCollection, Result};
+use crate::{Device, DeviceArray, DeviceCollection};
 
 /// What a row kernel's `run` takes for a parameter of the kind `K`.
 ///
@@ -21,9 +22,14 @@ use crate::{Device, DeviceArray, DeviceCollection, Result};
 /// | `&T`, `&mut T` | its own element | a slice, array, `Vec`, [`DeviceArray`] or device column |
 /// | `&[T]` | all of it | the same; one on the host is copied to the device for the launch |
 /// | `View<Hit>` | all of it | a container or a view |
+/// | [`Appender<Hit>`](crate::Appender) | the end of a vector | `&mut` of a [`DeviceVec`](crate::DeviceVec), or a [`DeviceVecMut`](crate::DeviceVecMut) |
+/// | `&[Atomic<T>]` | all of it, to change | what `&mut T` takes |
+/// | `&Atomic<T>` | the one value, to change | `&mut T`, a scalar from `scalars_mut().split()`, or a mutable slice of one value |
 /// | `EventRef` | the scalars | `collection.scalars()` |
 /// | `EventMut` | the scalars, and it runs once | `collection.scalars_mut()` |
 /// | a number, an enum, a `pod` struct, an array | a copy | the value |
+///
+/// A [`DeviceVec`](crate::DeviceVec) or a [`Live`](crate::Live) borrow goes wherever a container does.
 ///
 /// # Safety
 ///
@@ -40,12 +46,25 @@ pub unsafe trait KernelArgument<'a, K: Parameter<'a>> {
 
     #[doc(hidden)]
     fn locate(self) -> (Self::Form, Option<&'a Device>);
+
+    /// Where the number of rows lies, if the form only gives the most that there can be.
+    #[doc(hidden)]
+    #[inline]
+    fn length(&self) -> Option<Length> {
+        None
+    }
 }
 
 /// Rows that are borrowed for `'a`, at least shared. It cannot be named outside this crate.
 pub trait Shared<'a> {
     type Form;
     fn locate(self) -> (Self::Form, Option<&'a Device>);
+
+    /// As for [`KernelArgument`].
+    #[inline]
+    fn length(&self) -> Option<Length> {
+        None
+    }
 }
 
 /// Rows that are borrowed exclusively.
@@ -123,20 +142,44 @@ macro_rules! arguments {
 }
 
 macro_rules! by_borrow {
-    ($($borrow:ident [$($generics:tt)*] $kind:ty;)*) => {
-        arguments!($([A: $borrow<'a, Form: Feed<'a, $kind>>, $($generics)*] A => $kind, A::Form, |it| Shared::locate(it);)*);
-    };
+    ($($borrow:ident [$($generics:tt)*] $kind:ty;)*) => {$(
+        // SAFETY: each line pairs a kind with a borrow that is strong enough for it.
+        #[diagnostic::do_not_recommend]
+        unsafe impl<'a, A: $borrow<'a, Form: Feed<'a, $kind>>, $($generics)*> KernelArgument<'a, $kind> for A {
+            type Form = A::Form;
+
+            #[inline]
+            fn locate(self) -> (A::Form, Option<&'a Device>) {
+                Shared::locate(self)
+            }
+
+            #[inline]
+            fn length(&self) -> Option<Length> {
+                Shared::length(self)
+            }
+        }
+    )*};
 }
 
 by_borrow! {
     Shared [T: Row + 'a] kind::Row<T, false>;
     Shared [T: Row + 'a] kind::View<T>;
-    Shared [T: 'a] kind::Element<T, false>;
-    Shared [T: 'a] kind::Slice<T>;
+    Shared [T: Plain + 'a] kind::Element<T, false>;
+    Shared [T: Plain + 'a] kind::Slice<T>;
     Exclusive [T: Row + 'a] kind::Row<T, true>;
     Exclusive [T: Row + 'a, const K: usize] kind::Array<kind::Row<T, true>, K>;
     Exclusive [T: 'a] kind::Element<T, true>;
+    Exclusive [T: AtomicNumber] kind::Slice<Atomic<T>>;
+    Exclusive [T: AtomicNumber] kind::Element<Atomic<T>, false>;
 }
+
+macro_rules! lone_atomics {
+    ($($ty:ty)*) => {
+        arguments!($([] &'a mut $ty => kind::Element<Atomic<$ty>, false>, RawSlice<$ty>, |it| Shared::locate(std::slice::from_mut(it));)*);
+    };
+}
+
+lone_atomics!(u32 i32 u64 i64 usize isize f32 f64);
 
 arguments! {
     [T: Plain + Copy] T => kind::Value<T>, Given<T>, |value| (Given(value), None);
@@ -152,78 +195,3 @@ arguments! {
         |scalars| (scalars.form.0, Some(scalars.device));
 }
 
-/// An argument, with the kind of its parameter.
-pub struct Bound<'a, K, F> {
-    form: F,
-    device: Option<&'a Device>,
-    kind: PhantomData<K>,
-}
-
-#[doc(hidden)]
-#[inline]
-pub fn bind<'a, K: Parameter<'a>, A: KernelArgument<'a, K>>(argument: A) -> Bound<'a, K, A::Form> {
-    let (form, device) = argument.locate();
-    Bound { form, device, kind: PhantomData }
-}
-
-/// The arguments of a launch, as nested pairs that end in `()`.
-pub trait List<'a> {
-    type Operand: Operand<Rows: Send>;
-    type Parameters;
-
-    fn survey(&self, visit: &mut impl FnMut(Role, Option<&'a Device>));
-    fn encode(&self, to: &mut Words, device: &Device) -> Result<()>;
-    /// # Safety
-    ///
-    /// Every argument is in host memory.
-    unsafe fn operand(self) -> Self::Operand;
-    fn parameters(items: <Self::Operand as Operand>::Item) -> Self::Parameters;
-}
-
-impl<'a> List<'a> for () {
-    type Operand = soa_core::__private::kernel::Repeat<()>;
-    type Parameters = ();
-
-    fn survey(&self, _: &mut impl FnMut(Role, Option<&'a Device>)) {}
-
-    fn encode(&self, _: &mut Words, _: &Device) -> Result<()> {
-        Ok(())
-    }
-
-    #[inline]
-    unsafe fn operand(self) -> Self::Operand {
-        soa_core::__private::kernel::Repeat(())
-    }
-
-    #[inline(always)]
-    fn parameters((): ()) {}
-}
-
-impl<'a, K: Parameter<'a>, F: Feed<'a, K>, Rest: List<'a>> List<'a> for (Bound<'a, K, F>, Rest) {
-    type Operand = (F::Operand, Rest::Operand);
-    type Parameters = (K::Type, Rest::Parameters);
-
-    #[inline]
-    fn survey(&self, visit: &mut impl FnMut(Role, Option<&'a Device>)) {
-        visit(self.0.form.role(), self.0.device);
-        self.1.survey(visit);
-    }
-
-    fn encode(&self, to: &mut Words, device: &Device) -> Result<()> {
-        // SAFETY: it is asked to upload only if it is on the host, where `bind` borrowed it.
-        unsafe { self.0.form.encode(to, self.0.device.is_none().then_some(device)) }?;
-        to.argument += 1;
-        self.1.encode(to, device)
-    }
-
-    #[inline]
-    unsafe fn operand(self) -> Self::Operand {
-        // SAFETY: the caller's promise, and `bind` borrowed it as its kind needs.
-        unsafe { (self.0.form.operand(), self.1.operand()) }
-    }
-
-    #[inline(always)]
-    fn parameters((item, rest): <Self::Operand as Operand>::Item) -> Self::Parameters {
-        (F::parameter(item), Rest::parameters(rest))
-    }
-}

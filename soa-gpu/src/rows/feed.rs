@@ -2,14 +2,16 @@
 
 #![allow(missing_docs, clippy::missing_safety_doc)]
 
-use soa_core::__private::kernel::{Groups, KernelType, RawView, Repeat, fields, fields_mut, kind};
+use std::sync::Arc;
+
+use soa_core::__private::kernel::{Comparable, Groups, KernelType, RawView, Repeat, fields, fields_mut, kind};
 use soa_core::{Mut, Operand, PodRow, Ref, View, ViewMut};
 
-use super::translate::HEAD;
-use super::translate::ty::Ty;
-use crate::backend::Memory;
-use crate::borrows::RawSlice;
-use crate::{Device, Result};
+use super::words::{Words, padded_bytes};
+use crate::atomic::{Atomic, AtomicNumber};
+use crate::borrows::{RawSlice, Span};
+use crate::vec::Tally;
+use crate::{Appender, Device, Result};
 
 /// The type of a parameter of this kind.
 pub trait Parameter<'a> {
@@ -37,6 +39,7 @@ parameters! {
     [T: PodRow + 'a] kind::Scalars<T, false> => Ref<'a, T>;
     [T: PodRow + 'a] kind::Scalars<T, true> => Mut<'a, T>;
     [T: PodRow + 'a] kind::View<T> => View<'a, T>;
+    [T: PodRow + 'a] kind::Appender<T> => Appender<'a, T>;
 }
 
 /// The kinds of plain data: values, and arrays of them.
@@ -56,54 +59,10 @@ pub enum Role {
     Rows { rows: usize, per_index: usize },
     /// Every index reads it where it lies.
     Shared,
+    /// Every index uses its one value. It has this many.
+    One(usize),
     /// Every index reads it, and the launch takes a copy along if it is on the host.
     Copied,
-}
-
-/// The parameter of a launch.
-pub struct Words {
-    pub words: Vec<u64>,
-    /// A bit for each argument whose rows lie in an array of structs.
-    pub structs: u128,
-    pub argument: u32,
-    /// Copies of the host's slices, which must last until the kernel has ended.
-    pub uploads: Vec<Memory>,
-}
-
-impl Words {
-    pub fn new() -> Self {
-        let mut words = Vec::with_capacity(32);
-        words.resize(HEAD, 0);
-        Self { words, structs: 0, argument: 0, uploads: Vec::new() }
-    }
-
-    fn columns<T: PodRow>(&mut self, rows: &RawView<T>) {
-        self.words.extend(rows.starts().iter().map(|start| start.addr().get() as u64));
-    }
-
-    fn structs<T>(&mut self, rows: &RawSlice<T>) {
-        self.structs |= 1 << self.argument;
-        self.words.push(rows.address());
-    }
-}
-
-/// The bytes of `values` as they lie in memory, with zeros for their padding.
-pub fn padded_bytes<T: Plain>(values: &[T]) -> std::borrow::Cow<'_, [u8]> {
-    let mut leaves = Vec::new();
-    Ty::for_each_leaf(T::TYPE, 0, &mut |offset, size| leaves.push((offset, size)));
-    let start = values.as_ptr().cast::<u8>();
-    // SAFETY: each range lies within the values, and holds only leaves, which have no padding.
-    let bytes = |offset, size| unsafe { std::slice::from_raw_parts(start.add(offset), size) };
-    if leaves.iter().map(|(_, size)| size).sum::<usize>() == size_of::<T>() {
-        return bytes(0, size_of_val(values)).into();
-    }
-    let mut copy = vec![0; size_of_val(values)];
-    for row in (0..copy.len()).step_by(size_of::<T>()) {
-        leaves.iter().for_each(|&(offset, size)| {
-            copy[row + offset..][..size].copy_from_slice(bytes(row + offset, size))
-        });
-    }
-    copy.into()
 }
 
 /// Feeds a parameter of kind `K`.
@@ -116,6 +75,17 @@ pub trait Feed<'a, K: Parameter<'a>> {
     /// `upload_to` is the device of the launch, if this lies on the host.
     unsafe fn encode(&self, to: &mut Words, upload_to: Option<&Device>) -> Result<()>;
     unsafe fn operand(self) -> Self::Operand;
+    /// How many rows it has.
+    fn rows(&self) -> usize {
+        0
+    }
+    /// Keeps that many of its rows, before a native run.
+    fn cut(&mut self, _rows: usize) {}
+    /// Gets ready to count what a native run appends. The count must outlive the operand.
+    #[inline]
+    unsafe fn tally(&mut self) -> Option<Arc<Tally>> {
+        None
+    }
     fn parameter(item: <Self::Operand as Operand>::Item) -> K::Type;
 }
 
@@ -133,6 +103,14 @@ macro_rules! feeds {
             fn role(&self) -> Role {
                 let $this = self;
                 $role
+            }
+
+            fn rows(&self) -> usize {
+                Span::rows(self)
+            }
+
+            fn cut(&mut self, rows: usize) {
+                *self = self.part(0, rows);
             }
 
             unsafe fn encode(&self, $to: &mut Words, _: Option<&Device>) -> Result<()> {
@@ -165,6 +143,16 @@ pub trait Row: PodRow + Send + Sync {}
 
 impl<T: PodRow + Send + Sync> Row for T {}
 
+/// A number, a `bool`, an enum or a pointer: a row that is one column.
+pub trait Single: Row + Plain + Comparable<Base = Self> {}
+
+impl<T: Row + Plain + Comparable<Base = T>> Single for T {}
+
+fn column<T: Single>(rows: RawView<T>) -> RawSlice<T> {
+    const { assert!(T::SHAPE.column_count() == 1) };
+    RawSlice::new(rows.starts()[0], rows.rows())
+}
+
 feeds! {
     [T: Row + 'a] RawView<T> => kind::Row<T, false>, View<'a, T> {
         |it| each(it.rows(), 1), |to| to.columns(it), it.view(), |row| row
@@ -182,7 +170,7 @@ feeds! {
         |it| each(1, 1), |to| to.columns(it), it.view_mut(), |scalars| scalars
     }
     [T: Row + 'a] RawView<T> => kind::View<T>, Repeat<View<'a, T>> {
-        |it| Role::Shared, |to| { to.columns(it); to.words.push(it.rows() as u64) }, Repeat(it.view()), |view| view
+        |it| Role::Shared, |to| to.view(it), Repeat(it.view()), |view| view
     }
     [T: Row + 'a] RawSlice<T> => kind::Row<T, false>, &'a [T] {
         |it| each(it.0.len(), 1), |to| to.structs(it), it.0.as_ref(), |row| fields(row)
@@ -199,6 +187,26 @@ feeds! {
     [T: Plain + 'a] RawSlice<T> => kind::Element<T, true>, &'a mut [T] {
         |it| each(it.0.len(), 1), |to| to.words.push(it.address()), { it.0 }.as_mut(), |value| value
     }
+    [T: AtomicNumber] RawSlice<T> => kind::Slice<Atomic<T>>, Repeat<&'a [Atomic<T>]> {
+        |it| Role::Shared, |to| to.words.extend([it.address(), it.0.len() as u64]),
+        Repeat(Atomic::from_mut_slice({ it.0 }.as_mut())), |values| values
+    }
+    [T: AtomicNumber] RawSlice<T> => kind::Element<Atomic<T>, false>, Repeat<&'a Atomic<T>> {
+        |it| Role::One(it.0.len()), |to| to.words.push(it.address()),
+        Repeat(Atomic::from_mut(it.0.cast().as_mut())), |value| value
+    }
+    [T: Single + 'a] RawView<T> => kind::Element<T, false>, &'a [T] {
+        |it| each(it.rows(), 1), |to| to.columns(it), column(it).0.as_ref(), |value| value
+    }
+    [T: Single + 'a] RawView<T> => kind::Element<T, true>, &'a mut [T] {
+        |it| each(it.rows(), 1), |to| to.columns(it), column(it).0.as_mut(), |value| value
+    }
+    [T: Single + 'a] RawView<T> => kind::Slice<T>, Repeat<&'a [T]> {
+        |it| Role::Shared, |to| to.view(it), Repeat(column(it).0.as_ref()), |values| values
+    }
+    [T: Single + AtomicNumber] RawView<T> => kind::Slice<Atomic<T>>, Repeat<&'a [Atomic<T>]> {
+        |it| Role::Shared, |to| to.view(it), Repeat(Atomic::from_mut_slice(column(it).0.as_mut())), |values| values
+    }
 }
 
 impl<'a, T: Plain + 'a> Feed<'a, kind::Slice<T>> for RawSlice<T> {
@@ -206,6 +214,14 @@ impl<'a, T: Plain + 'a> Feed<'a, kind::Slice<T>> for RawSlice<T> {
 
     fn role(&self) -> Role {
         Role::Copied
+    }
+
+    fn rows(&self) -> usize {
+        self.0.len()
+    }
+
+    fn cut(&mut self, rows: usize) {
+        *self = self.part(0, rows);
     }
 
     unsafe fn encode(&self, to: &mut Words, upload_to: Option<&Device>) -> Result<()> {

@@ -1,21 +1,27 @@
 //! Row kernels: what `#[kernel]` expands to calls.
 //!
 //! `native` is the arithmetic of the copy that runs on the CPU. `probe` learns types from rustc for
-//! the `tree`, which `translate` turns into device source. `arguments` and `feed` hand rows to either,
-//! and `program` starts them.
+//! the `tree`, which `translate` turns into device source. `arguments`, `feed` and `list` hand rows
+//! to either, `survey` checks them, and `program` starts them.
 
 mod arguments;
 mod cause;
 mod feed;
+mod list;
+mod map;
 mod native;
 mod probe;
 mod program;
 pub(crate) mod translate;
+mod survey;
 mod tree;
+mod words;
 
 pub use arguments::KernelArgument;
 pub use cause::Cause;
-pub(crate) use feed::{Plain, Words, padded_bytes};
+pub(crate) use arguments::{Exclusive, Shared};
+pub(crate) use feed::{Feed, Plain, Role, Row};
+pub(crate) use words::{Words, padded_bytes};
 
 /// What generated code calls. It can change in any release.
 #[doc(hidden)]
@@ -28,11 +34,12 @@ pub mod private {
     pub use std::string::String;
     pub use std::vec;
 
-    pub use soa_core::__private::kernel::{Comparable, KernelType, op};
-    pub use soa_core::{AsRow, AsRowMut, Leaf};
+    pub use soa_core::__private::kernel::{Comparable, KernelType, Type, op};
+    pub use soa_core::{AsRow, AsRowMut, Leaf, Soa};
 
     pub use super::Cause;
-    pub use super::arguments::bind;
+    pub use super::list::bind;
+    pub use super::map::map;
     pub use super::native::*;
     pub use super::probe::*;
     pub use super::program::{Mode, Program, start};

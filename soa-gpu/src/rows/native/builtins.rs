@@ -5,10 +5,12 @@
 
 use std::num::Wrapping;
 
-use soa_core::{AsRow, AsRowMut, CloneRow, Columns, DevicePtr, Mut, Ref, Soa, View};
+use soa_core::{AsRow, AsRowMut, CloneRow, Columns, DevicePtr, Mut, PodRow, Ref, Soa, View};
 
 use super::operators::Operand;
 use super::{At, Builtin, Called, Cause, Outcome, builtin, require};
+use crate::Appender;
+use crate::atomic::{Atomic, AtomicNumber};
 
 /// Declares a trait of twins, and implements it for each listed type.
 ///
@@ -253,6 +255,24 @@ twins! {
         get(&self, i: usize) -> Option<Self::Row> = Ok(self.get(i));
         columns(&self) -> Self::Columns = Ok(self.columns());
     }
+}
+
+twins! {
+    AtomicMethods [T] [] for [T: AtomicNumber] Atomic<T> {};
+    {
+        load(&self) -> T = Ok(self.load());
+        store(&self, value: T) -> () = { self.store(value); Ok(()) };
+        fetch_add(&self, value: T) -> T = Ok(self.fetch_add(value));
+        fetch_sub(&self, value: T) -> T = Ok(self.fetch_sub(value));
+        fetch_min(&self, value: T) -> T = Ok(self.fetch_min(value));
+        fetch_max(&self, value: T) -> T = Ok(self.fetch_max(value));
+        compare_exchange(&self, expected: T, new: T) -> T = Ok(self.compare_exchange(expected, new));
+    }
+}
+
+twins! {
+    AppenderMethods [T] [] for [T: PodRow] Appender<'_, T> {};
+    { push(&self, row: T) -> Option<usize> = Ok(self.push(row)); }
 }
 
 twins! {

@@ -8,6 +8,10 @@ use super::ty::Ty;
 use super::types::member;
 use crate::rows::Cause;
 
+/// The methods of [`Atomic`](crate::Atomic).
+pub const ATOMIC: [&str; 7] =
+    ["load", "store", "fetch_add", "fetch_sub", "fetch_min", "fetch_max", "compare_exchange"];
+
 impl Emitter {
     pub fn builtin(
         &mut self,
@@ -41,18 +45,33 @@ impl Emitter {
             ("add", Ty::Scalar(LeafType::Pointer(target)), Some(count)) => {
                 format!("{code} + {} * {}", count.code, target.size())
             }
+            ("push", Ty::Tuple(_), Some(row)) => return self.push(&receiver, row, output),
+            (_, ty, _) if ATOMIC.contains(&name) => {
+                if !matches!(ty, Ty::Scalar(LeafType::Number(_))) {
+                    return through_deref(name);
+                }
+                let rest: String = arguments.iter().map(|it| format!(", {}", it.code)).collect();
+                format!("atomic_{name}(&{code}{rest})")
+            }
             ("is_null", ..) => format!("{code} == 0"),
             ("from" | "into" | "address" | "cast_signed" | "cast_unsigned", Ty::Scalar(_), _) => {
                 format!("{}({code})", self.types.name(&output))
             }
             (_, Ty::Scalar(_), _) => self.on_number(name, &receiver, arguments),
-            _ => {
-                return refuse(format!(
-                    "it reaches `{name}` through an `impl Deref`, which a device cannot run"
-                ));
-            }
+            _ => return through_deref(name),
         };
         Ok(self.now(result, output))
+    }
+
+    fn push(&mut self, appender: &Place, row: &Value, output: Ty) -> Flow<Value> {
+        let (code, room, row) = (&appender.code, self.part(appender, 0), self.hold("", row));
+        let claim = format!("claim({code}._1, {}, (u64*){code}._2)", Self::length(&room)?);
+        let index = self.now(claim, output);
+        self.braces(&format!("if ({}.some)", index.code), |it| {
+            let slot = it.row_of_view(&room, &format!("{}.value", index.code))?;
+            it.store_row(&Place::local(slot.code, slot.ty), &row)
+        })?;
+        Ok(index)
     }
 
     /// A call into runtime.cuh, after the checks that its arguments need.
@@ -203,4 +222,8 @@ impl Emitter {
         };
         (0..whole.ty.parts().len()).map(one).collect()
     }
+}
+
+fn through_deref(name: &str) -> Flow<Value> {
+    refuse(format!("it reaches `{name}` through an `impl Deref`, which a device cannot run"))
 }

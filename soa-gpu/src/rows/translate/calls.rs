@@ -2,6 +2,7 @@
 
 use soa_core::__private::kernel::Type;
 
+use super::builtins::ATOMIC;
 use super::control::IRREFUTABLE;
 use super::emitter::{Emitter, Flow, Place, Value, refuse};
 use super::expr::Access;
@@ -33,7 +34,7 @@ impl Emitter {
             };
             // The receiver is evaluated first, and an argument may change the variable that it came from.
             let place = Self::behind(self.place(receiver, access)?);
-            let in_place = matches!(place.ty, Ty::Array(..) | Ty::Struct(_));
+            let in_place = matches!(place.ty, Ty::Array(..) | Ty::Struct(_)) || ATOMIC.contains(&name);
             let receiver = if in_place { self.borrow(&place) } else { self.peek(&place) };
             let receiver = self.hold("", &receiver);
             let arguments = self.values(arguments)?;

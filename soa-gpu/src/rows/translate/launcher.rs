@@ -8,6 +8,8 @@ use std::fmt::Write;
 use soa_core::__private::kernel::Type;
 use soa_core::shape::{Kind, Shape};
 
+use super::Variant;
+use super::live::LiveArguments;
 use super::emitter::{Emitter, Flow, refuse};
 use super::ty::{Of, Ty};
 
@@ -48,6 +50,7 @@ pub struct Launcher<'a> {
     streams: Vec<Stream>,
     /// Whether the arguments are being written for the wide loop, whose row is `j` in its packs.
     wide: bool,
+    live: LiveArguments,
 }
 
 /// What the host must know to launch.
@@ -59,24 +62,30 @@ pub struct Plan {
 }
 
 impl<'a> Launcher<'a> {
-    /// `structs` has a bit for each parameter whose rows lie in an array of structs.
     pub fn write(
         emitter: &'a mut Emitter,
         parameters: &[&'static Type],
-        structs: u128,
+        variant: Variant,
     ) -> Flow<(String, Plan)> {
-        let mut launcher = Self { emitter, words: Vec::new(), streams: Vec::new(), wide: true };
-        let wide = launcher.arguments(parameters, structs)?;
+        let mut launcher = Self { emitter, words: Vec::new(), streams: Vec::new(), wide: true, live: LiveArguments::default() };
+        let wide = launcher.arguments(parameters, variant)?;
         let streams = std::mem::take(&mut launcher.streams);
         let step = launcher.wide_step(&streams).unwrap_or(0);
         launcher.wide = false;
-        let direct = launcher.arguments(parameters, structs)?;
+        let direct = launcher.arguments(parameters, variant)?;
+        let (constant, prologue) = match variant.live {
+            0 => ("const ", String::new()),
+            _ => {
+                let words = [launcher.word("u64"), launcher.word("void*")];
+                ("", launcher.live.prologue(step, words))
+            }
+        };
 
         let members: String =
             launcher.words.iter().enumerate().map(|(k, ty)| format!("  {ty} w{k};\n")).collect();
         let mut text = format!(
             "struct Launch {{\n{members}}};\n\n\
-             __global__ void kernel(const Launch launch) {{\n  bool clean;\n  u64* const record = (u64*)launch.w3;\n"
+             __global__ void kernel({constant}Launch launch) {{\n  bool clean;\n  u64* const record = (u64*)launch.w3;\n{prologue}"
         );
         // Each loop usually runs once. Unrolling it would cost every thread a 64-bit division.
         if step > 0 {
@@ -133,10 +142,14 @@ impl<'a> Launcher<'a> {
     }
 
     /// The code of each argument, with a comma in front.
-    fn arguments(&mut self, parameters: &[&'static Type], structs: u128) -> Flow<String> {
+    fn arguments(&mut self, parameters: &[&'static Type], variant: Variant) -> Flow<String> {
+        self.live = LiveArguments::default();
         self.words = vec!["u64", "u64", "u64", "void*"];
         let argument = |(k, ty): (usize, &&'static Type)| {
-            self.argument(ty, structs >> k & 1 == 1).map(|code| format!(",\n          {code}"))
+            let code = self.argument(ty, variant.structs >> k & 1 == 1)?;
+            let live = (variant.live >> k & 1 == 1).then(|| [self.word("u64"), self.word("u64")]);
+            self.live.add(ty, live);
+            Ok(format!(",\n          {code}"))
         };
         parameters.iter().enumerate().map(argument).collect()
     }
@@ -160,6 +173,10 @@ impl<'a> Launcher<'a> {
                 let rows = self.rows(shape, true, per_index, in_structs);
                 self.emitter.types.build(&ty, &rows)
             }
+            Type::Reference { target: number @ Type::Atomic(_), mutable: false } => {
+                let word = self.word("void*");
+                self.reference(&Ty::new(number), &format!("launch.w{word}"), "0")
+            }
             Type::Reference { target, mutable } if Ty::new(target).size().is_some() => {
                 let stream = Stream {
                     word: self.word("void*"),
@@ -173,14 +190,11 @@ impl<'a> Launcher<'a> {
                 let (start, len) = (self.word("void*"), self.word("u64"));
                 self.slice(&Ty::new(element), start, len)
             }
-            Type::View(shape) => {
-                let len = self.words.len() + shape.column_count();
-                let columns = self.leaves(shape, Ty::columns, &mut |it, leaf| {
-                    let start = it.word("void*");
-                    it.slice(&leaf.ty, start, len)
-                });
-                let len = format!("launch.w{}", self.word("u64"));
-                self.emitter.types.build(&ty, &[columns, len])
+            Type::View(shape) => self.view(shape),
+            Type::Appender(shape) => {
+                let room = self.view(shape);
+                let [length, record] = [(); 2].map(|()| format!("launch.w{}", self.word("u64")));
+                self.emitter.types.build(&ty, &[room, length, record])
             }
             _ => {
                 let Some(size) = ty.size() else {
@@ -196,6 +210,16 @@ impl<'a> Launcher<'a> {
                 }
             }
         })
+    }
+
+    fn view(&mut self, shape: &'static Shape) -> String {
+        let len = self.words.len() + shape.column_count();
+        let columns = self.leaves(shape, Ty::columns, &mut |it, leaf| {
+            let start = it.word("void*");
+            it.slice(&leaf.ty, start, len)
+        });
+        let len = format!("launch.w{}", self.word("u64"));
+        self.emitter.types.build(&Ty::View(Of(shape)), &[columns, len])
     }
 
     /// The proxies of the rows that index `i` owns.

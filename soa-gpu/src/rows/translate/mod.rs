@@ -7,6 +7,7 @@ mod emitter;
 mod expr;
 mod iterate;
 mod launcher;
+mod live;
 pub(crate) mod ty;
 mod types;
 
@@ -15,11 +16,20 @@ pub use launcher::{HEAD, Plan};
 use ty::Ty;
 
 use super::Cause;
-use super::tree::Marked;
+use super::tree::Function;
 use crate::Source;
 
 /// The name of the `__global__` function.
 pub const ENTRY: &str = "rust::kernel";
+
+/// What a kernel's source depends on, besides its code. Each has a bit for each parameter after the index.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Variant {
+    /// Its rows lie in an array of structs.
+    pub structs: u128,
+    /// Its length lies on the device.
+    pub live: u128,
+}
 
 pub struct Translation {
     pub text: String,
@@ -29,41 +39,50 @@ pub struct Translation {
 }
 
 impl Translation {
-    /// `structs` has a bit for each parameter after the index whose rows lie in an array of structs.
-    pub fn new((id, describe): Marked, structs: u128) -> Result<Self, String> {
-        let (function, mut emitter) = (describe(), Emitter::default());
+    pub fn new(id: &'static str, function: &Function, variant: Variant) -> Result<Self, String> {
+        let mut emitter = Emitter::default();
         let arguments: Vec<_> = function
             .types
             .iter()
             .enumerate()
             .map(|(i, ty)| Value::new(format!("a{i}"), Ty::new(ty)))
             .collect();
-        let launcher = returns(emitter.inline(id, &function, &arguments))
+        let launcher = returns(emitter.inline(id, function, &arguments))
             .and_then(|_| emitter.check_size())
-            .and_then(|_| launcher::Launcher::write(&mut emitter, &function.types[1..], structs));
-        let (launcher, plan) = launcher.map_err(|stop| match stop {
-            Stop::Refused(reason) => reason,
-            Stop::Diverged => unreachable!("`returns` has taken it"),
-        })?;
-
-        let parameters: String = arguments
-            .iter()
-            .map(|it| format!(", {} {}", emitter.types.name(&it.ty), it.code))
-            .collect();
-        let text = format!(
-            "{}{}\nnamespace rust {{\n\n{}\nSOA_INLINE void row(u64* record, u64 offset{parameters}) {{\n  bool clean;\n{}\n\n{}\n\
-             {}:;\n}}\n\n{launcher}\n}}  // namespace rust\n",
-            if emitter.types.has_int128 { "#define SOA_INT128 __int128\n" } else { "" },
-            include_str!("runtime.cuh"),
-            emitter.types.definitions,
-            emitter.declarations.join("\n"),
-            emitter.lines.join("\n"),
-            control::IRREFUTABLE,
-        );
+            .and_then(|_| launcher::Launcher::write(&mut emitter, &function.types[1..], variant));
+        let (launcher, plan) = launcher.map_err(reason)?;
+        let text = emitter.assemble(&arguments, &launcher);
         Ok(Self { text, plan, sites: emitter.sites })
     }
 
     pub fn source(&self, name: &str) -> Source {
         Source::new(format!("{name}.cu"), &*self.text).range_checks(false)
+    }
+}
+
+fn reason(stop: Stop) -> String {
+    match stop {
+        Stop::Refused(reason) => reason,
+        Stop::Diverged => unreachable!("`returns` has taken it"),
+    }
+}
+
+impl Emitter {
+    /// The whole source: the code so far as the function `row` of these arguments, and then `rest`.
+    fn assemble(&mut self, arguments: &[Value], rest: &str) -> String {
+        let parameters: String =
+            arguments.iter().map(|it| format!(", {} {}", self.types.name(&it.ty), it.code)).collect();
+        format!(
+            "{}{}\n{}\n{}\nnamespace rust {{\n\n{}\nSOA_INLINE void row(u64* record, u64 offset{parameters}) {{\n  bool clean;\n{}\n\n{}\n\
+             {}:;\n}}\n\n{rest}\n}}  // namespace rust\n",
+            if self.types.has_int128 { "#define SOA_INT128 __int128\n" } else { "" },
+            include_str!("runtime.cuh"),
+            crate::vec::LENGTHS,
+            include_str!("atomics.cuh"),
+            self.types.definitions,
+            self.declarations.join("\n"),
+            self.lines.join("\n"),
+            control::IRREFUTABLE,
+        )
     }
 }

@@ -55,6 +55,11 @@ impl Ty {
             Type::Row { shape, .. } => Self::row(shape),
             Type::Columns(shape) => Self::columns(shape),
             Type::View(shape) => Self::View(Of(shape)),
+            Type::Atomic(number) => Self::new(number),
+            // All the rows that there is room for, the length's word, and the address of a record.
+            Type::Appender(shape) => {
+                Self::Tuple([Self::View(Of(shape)), Self::USIZE, Self::USIZE].into())
+            }
         }
     }
 
