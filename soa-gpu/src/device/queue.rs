@@ -1,44 +1,36 @@
-//! The row kernels that a device has compiled, and those of its launches that have not been waited for.
+//! The kernels that a device has compiled, and those of its launches that have not been waited for.
 
+use std::any::TypeId;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::backend::{Function, Memory, Runtime};
+use super::records::{Pending, Records};
+use crate::backend::{Function, Runtime};
+use crate::rows::Words;
 use crate::rows::private::Program;
-use crate::rows::translate::{ENTRY, Translation};
-use crate::{Error, Grid, Result};
+use crate::rows::translate::{ENTRY, Translation, Variant};
+use crate::{Error, Grid, Result, Source};
 
-/// How many launches that can fail may be queued before the queue waits by itself.
-const RECORDS: usize = 1024;
-/// Copies of host slices are freed at a wait, so past this many the queue waits by itself.
-const UPLOADS: usize = 64;
 /// Each thread takes several steps in a larger launch, which keeps it within every device's limits.
 const MOST_BLOCKS: usize = 1 << 22;
-
-/// What `fail` in runtime.cuh writes. The last word is spare.
-type Record = [u64; 8];
-
-struct Pending {
-    program: &'static Program,
-    translation: Arc<Translation>,
-    first_index: usize,
-}
-
-/// A kernel's address, and which of its arguments are arrays of structs.
-type Variant = (usize, u128);
+/// A live length may be far below the capacity, so its launch has only enough blocks to fill a GPU.
+const MOST_LIVE_BLOCKS: usize = 1 << 13;
 
 #[derive(Default)]
 pub struct Queue {
-    compiled: HashMap<Variant, (Function, Arc<Translation>)>,
-    /// A record for each of `pending`. The others are zero.
-    records: Option<Memory>,
-    pending: Vec<Pending>,
-    uploads: Vec<Memory>,
-    busy: bool,
-    /// The first failure since the last wait.
-    failure: Option<Error>,
+    /// By the address of the kernel.
+    compiled: HashMap<(usize, Variant), (Function, Arc<Translation>)>,
+    /// The kernels of the algorithms, each by a type that stands for it.
+    algorithms: HashMap<TypeId, Function>,
+    pub records: Records,
+}
+
+fn load(runtime: &Runtime, source: &Source, entry: &str) -> Result<Function> {
+    let binary = runtime.compile(&source.unit(entry)?)?;
+    // SAFETY: this crate's source has no constructors.
+    unsafe { runtime.load(&binary, false) }
 }
 
 impl Queue {
@@ -49,23 +41,20 @@ impl Queue {
         &mut self,
         runtime: &Runtime,
         program: &'static Program,
-        crate::rows::Words { mut words, structs, uploads, .. }: crate::rows::Words,
+        Words { mut words, variant, checks, uploads: _uploads, .. }: Words,
         indices: Range<usize>,
     ) -> Result<()> {
-        if indices.is_empty() {
+        // Live lengths are checked even if there is no room for a row.
+        if indices.is_empty() && variant.live == 0 {
             return Ok(());
         }
-        if self.pending.len() == RECORDS || self.uploads.len() >= UPLOADS {
-            self.drain(runtime)?;
-        }
         let (function, translation) =
-            match self.compiled.entry((std::ptr::from_ref(program).addr(), structs)) {
+            match self.compiled.entry((std::ptr::from_ref(program).addr(), variant)) {
                 Entry::Occupied(entry) => entry.into_mut(),
                 Entry::Vacant(entry) => {
-                    let translation = program.translation(structs)?;
-                    let binary = runtime.compile(&translation.source(program.name).unit(ENTRY)?)?;
-                    // SAFETY: generated source has no constructors.
-                    entry.insert((unsafe { runtime.load(&binary, false) }?, translation))
+                    let translation = program.translation(variant)?;
+                    let function = load(runtime, &translation.source(program.name), ENTRY)?;
+                    entry.insert((function, translation))
                 }
             };
 
@@ -75,34 +64,45 @@ impl Queue {
         let steps = count.checked_div(plan.wide_step).filter(|_| aligned).unwrap_or(0);
         let wide = steps * plan.wide_step;
         words[..3].copy_from_slice(&[indices.start, count, wide].map(|n| n as u64));
+
         let can_fail = !translation.sites.is_empty();
+        self.records.reserve(runtime, checks.len() + usize::from(can_fail))?;
+        for word in checks {
+            words[word] = self.records.add(Pending::Checks(program.name, program.parameters));
+        }
         if can_fail {
-            let records = match &mut self.records {
-                Some(records) => records,
-                empty => empty.insert(runtime.allocate(
-                    RECORDS * size_of::<Record>(),
-                    align_of::<Record>(),
-                    true,
-                )?),
-            };
-            words[3] = records.address() + (self.pending.len() * size_of::<Record>()) as u64;
+            let (translation, first_index) = (translation.clone(), indices.start);
+            words[3] = self.records.add(Pending::Rows { program, translation, first_index });
         }
         let mut grid = Grid::for_rows(steps.max(count - wide));
-        grid.blocks[0] = grid.blocks[0].min(MOST_BLOCKS);
-
-        self.busy = true;
-        self.uploads.extend(uploads);
-        self.pending.extend(can_fail.then(|| Pending {
-            program,
-            translation: translation.clone(),
-            first_index: indices.start,
-        }));
+        let most = if variant.live == 0 { MOST_BLOCKS } else { MOST_LIVE_BLOCKS };
+        grid.blocks[0] = grid.blocks[0].clamp(1, most);
         // SAFETY: the caller's promise; generated source stays within its rows and checks the rest.
         unsafe { function.launch(grid, 0, &[words.as_ptr().cast()]) }
     }
 
+    /// The kernel that `key` stands for. `source` gives its text and its name, the first time.
+    pub fn algorithm(
+        &mut self,
+        runtime: &Runtime,
+        key: TypeId,
+        source: impl FnOnce() -> Result<(Source, &'static str)>,
+    ) -> Result<&mut Function> {
+        Ok(match self.algorithms.entry(key) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                entry.insert(source().and_then(|(source, name)| load(runtime, &source, name))?)
+            }
+        })
+    }
+
     pub fn note(&mut self, failure: Option<Error>) {
-        self.failure = self.failure.take().or(failure);
+        self.records.note(failure);
+    }
+
+    /// Whether a failure is known, and the address and size of records that are zero unless there is another.
+    pub fn evidence(&self) -> (bool, Option<(u64, usize)>) {
+        self.records.evidence()
     }
 
     /// Whether a failure is known, and the address and size of records that are zero unless there is another.
@@ -114,34 +114,9 @@ impl Queue {
 
     /// Waits for every launch, and returns the first failure.
     pub fn wait(&mut self, runtime: &Runtime) -> Result<()> {
-        self.drain(runtime)?;
-        self.failure.take().map_or(Ok(()), Err)
-    }
-
-    /// Waits for every launch, and keeps the first failure.
-    fn drain(&mut self, runtime: &Runtime) -> Result<()> {
-        if !self.busy {
-            return Ok(());
+        if self.records.is_empty() {
+            runtime.synchronize()?;
         }
-        runtime.synchronize()?;
-        let mut found = vec![Record::default(); self.pending.len()];
-        if let Some(records) = self.records.as_ref().filter(|_| !found.is_empty()) {
-            records.read(bytemuck::cast_slice_mut(&mut found))?;
-        }
-        if let Some((record, launch)) =
-            found.iter().zip(&self.pending).find(|(record, _)| record[0] != 0)
-        {
-            let payload = |k: usize| (!record[k] & 0xff_ffff) as usize;
-            let number = |k: usize| payload(k) | payload(k + 1) << 24 | payload(k + 2) << 48;
-            let cause = launch.translation.sites[payload(0)].with(number(1), number(4));
-            self.note(Some(
-                launch.program.failure(launch.first_index + (!record[0] >> 24) as usize, cause),
-            ));
-            self.records = None;
-        }
-        self.pending.clear();
-        self.uploads.clear();
-        self.busy = false;
-        Ok(())
+        self.records.first_failure()
     }
 }

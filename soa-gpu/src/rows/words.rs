@@ -19,7 +19,7 @@ pub struct Words {
     /// The words that each get the address of a record, for a [`Problem`](crate::vec::Problem).
     pub checks: Vec<usize>,
     /// Copies of the host's slices, which must last until the kernel has ended.
-    pub uploads: Vec<Box<dyn Memory>>,
+    pub uploads: Vec<Memory>,
 }
 
 impl Words {

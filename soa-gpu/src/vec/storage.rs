@@ -14,7 +14,7 @@ const STAGGER: usize = 128;
 
 /// The length comes first, and then the columns. Neither starts with a value.
 pub struct Storage<T: PodRow> {
-    _memory: Box<dyn Memory>,
+    _memory: Memory,
     length: Length,
     rows: RawView<T>,
     device: Device,

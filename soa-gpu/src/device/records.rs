@@ -1,0 +1,111 @@
+//! Where queued launches report their failures, and what each report means.
+
+use std::sync::Arc;
+
+use crate::backend::{Memory, Runtime};
+use crate::rows::private::Program;
+use crate::rows::translate::Translation;
+use crate::vec::Problem;
+use crate::{Error, Result};
+
+/// How many records can be in use before the queue waits by itself.
+const RECORDS: usize = 4096;
+
+/// It is zero unless something failed.
+type Record = [u64; 8];
+
+/// What a record is for.
+pub enum Pending {
+    /// What `fail` in runtime.cuh writes.
+    Rows { program: &'static Program, translation: Arc<Translation>, first_index: usize },
+    /// A [`Problem`], with the name of the kernel and those of its arguments.
+    Checks(&'static str, &'static [&'static str]),
+}
+
+impl Pending {
+    fn failure(&self, record: &Record) -> Option<Error> {
+        match self {
+            _ if record[0] == 0 => None,
+            Self::Rows { program, translation, first_index } => {
+                let payload = |k: usize| (!record[k] & 0xff_ffff) as usize;
+                let number = |k: usize| payload(k) | payload(k + 1) << 24 | payload(k + 2) << 48;
+                let cause = translation.sites[payload(0)].with(number(1), number(4));
+                Some(program.failure(first_index + (!record[0] >> 24) as usize, cause))
+            }
+            Self::Checks(kernel, names) => {
+                Problem::from_record(record).map(|problem| problem.error(kernel, names))
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Records {
+    /// A record for each of `pending`. The others are zero.
+    memory: Option<Memory>,
+    pending: Vec<Pending>,
+    /// The host's copy, kept for its capacity.
+    found: Vec<Record>,
+    /// The first failure since the last wait.
+    failure: Option<Error>,
+}
+
+impl Records {
+    /// Makes room to [`add`](Self::add) that many, for one launch.
+    #[inline]
+    pub fn reserve(&mut self, runtime: &Runtime, count: usize) -> Result<()> {
+        if self.pending.len() + count > RECORDS {
+            self.drain()?;
+        }
+        if count > 0 && self.memory.is_none() {
+            let bytes = RECORDS * size_of::<Record>();
+            self.memory = Some(runtime.allocate(bytes, align_of::<Record>(), true)?);
+        }
+        Ok(())
+    }
+
+    /// The address of a record of zeros.
+    pub fn add(&mut self, purpose: Pending) -> u64 {
+        let memory = self.memory.as_ref().filter(|_| self.pending.len() < RECORDS);
+        let address = memory.expect("it was reserved").address() + self.bytes() as u64;
+        self.pending.push(purpose);
+        address
+    }
+
+    fn bytes(&self) -> usize {
+        self.pending.len() * size_of::<Record>()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.pending.is_empty()
+    }
+
+    pub fn note(&mut self, failure: Option<Error>) {
+        self.failure = self.failure.take().or(failure);
+    }
+
+    pub fn evidence(&self) -> (bool, Option<(u64, usize)>) {
+        let memory = self.memory.as_ref().filter(|_| !self.is_empty());
+        (self.failure.is_some(), memory.map(|memory| (memory.address(), self.bytes())))
+    }
+
+    /// Waits for the launches that have records, and takes the first failure.
+    pub fn first_failure(&mut self) -> Result<()> {
+        self.drain()?;
+        self.failure.take().map_or(Ok(()), Err)
+    }
+
+    fn drain(&mut self) -> Result<()> {
+        let Some(memory) = self.memory.as_ref().filter(|_| !self.pending.is_empty()) else {
+            return Ok(());
+        };
+        self.found.resize(self.pending.len(), Record::default());
+        memory.read(bytemuck::cast_slice_mut(&mut self.found))?;
+        if self.found.iter().any(|record| *record != Record::default()) {
+            self.memory = None;
+        }
+        let failure = self.pending.drain(..).zip(&self.found).find_map(|(it, record)| it.failure(record));
+        self.note(failure);
+        Ok(())
+    }
+}
