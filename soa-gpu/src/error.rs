@@ -72,6 +72,10 @@ pub enum Error {
     #[error("{len} rows do not fit in a capacity of {capacity}")]
     Overflow { len: u64, capacity: usize },
 
+    /// A live length is one value, on the device that has the rows.
+    #[error("a length for rows on `{device}` must be one value there, not {values} on `{found}`")]
+    NotALength { values: usize, found: String, device: String },
+
     /// A tensor map breaks one of the hardware's rules.
     #[error(transparent)]
     Tensor(#[from] crate::tensor::TensorError),

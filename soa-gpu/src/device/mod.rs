@@ -3,6 +3,7 @@
 mod choice;
 mod name;
 mod queue;
+pub(crate) mod records;
 mod rows;
 mod stream;
 

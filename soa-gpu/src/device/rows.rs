@@ -18,7 +18,7 @@ impl Device {
     /// With the first failure since the last wait. The kernels after that one have run too.
     pub fn wait(&self) -> Result<()> {
         self.runtime().synchronize()?;
-        self.queue().wait(self.runtime())
+        self.queue().records.first_failure()
     }
 
     pub(crate) fn queue(&self) -> MutexGuard<'_, Queue> {

@@ -18,7 +18,7 @@ pub struct Words {
     pub argument: u32,
     /// The words that each get the address of a record, for a [`Problem`](crate::vec::Problem).
     pub checks: Vec<usize>,
-    /// Copies of the host's slices, which must last until the kernel has ended.
+    /// Copies of the host's slices, which must last until the kernel is queued.
     pub uploads: Vec<Memory>,
 }
 
