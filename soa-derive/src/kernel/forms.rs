@@ -71,7 +71,7 @@ fn combine(krate: &Path, signature: &Signature, twin: &Ident, value: &Type) -> T
             }
 
             fn recipe() -> #k::Recipe {
-                static PROGRAM: #k::Program = #k::Program::new(#name, &[], #callee);
+                static PROGRAM: #k::Program = #k::Program::new(#name, &[], #callee).combining(<#value as #k::Soa>::SHAPE);
                 #k::Recipe::Function(&PROGRAM)
             }
         }

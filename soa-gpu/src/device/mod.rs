@@ -3,7 +3,7 @@
 mod choice;
 mod name;
 mod queue;
-pub(crate) mod records;
+mod records;
 mod rows;
 mod stream;
 
@@ -20,7 +20,8 @@ use crate::launch::Loaded;
 use crate::source::Unit;
 use crate::transfer::Transposers;
 use crate::{Error, Kernel, Result, Source, Upload};
-use queue::Queue;
+pub(crate) use queue::Queue;
+pub(crate) use records::Pending;
 
 /// When the cache has this many kernels, those that no `Kernel` holds are unloaded.
 const CACHED_KERNELS: usize = 256;

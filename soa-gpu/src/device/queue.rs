@@ -25,6 +25,7 @@ pub struct Queue {
     /// The kernels of the algorithms, each by a type that stands for it.
     algorithms: HashMap<TypeId, Function>,
     pub records: Records,
+    pub sort_memory: crate::algorithms::SortMemory,
 }
 
 fn load(runtime: &Runtime, source: &Source, entry: &str) -> Result<Function> {
@@ -81,19 +82,22 @@ impl Queue {
         unsafe { function.launch(grid, 0, &[words.as_ptr().cast()]) }
     }
 
-    /// The kernel that `key` stands for. `source` gives its text and its name, the first time.
-    pub fn algorithm(
+    /// Loads the kernel that `key` stands for, the first time.
+    pub fn load_algorithm(
         &mut self,
         runtime: &Runtime,
         key: TypeId,
-        source: impl FnOnce() -> Result<(Source, &'static str)>,
-    ) -> Result<&mut Function> {
-        Ok(match self.algorithms.entry(key) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => {
-                entry.insert(source().and_then(|(source, name)| load(runtime, &source, name))?)
-            }
-        })
+        entry: &str,
+        source: impl FnOnce() -> Result<Source>,
+    ) -> Result<()> {
+        if let Entry::Vacant(slot) = self.algorithms.entry(key) {
+            slot.insert(load(runtime, &source()?, entry)?);
+        }
+        Ok(())
+    }
+
+    pub fn algorithm(&mut self, key: TypeId) -> &mut Function {
+        self.algorithms.get_mut(&key).expect("it has been loaded")
     }
 
     pub fn note(&mut self, failure: Option<Error>) {

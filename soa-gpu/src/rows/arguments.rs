@@ -58,6 +58,9 @@ pub unsafe trait KernelArgument<'a, K: Parameter<'a>> {
 /// Rows that are borrowed for `'a`, at least shared. It cannot be named outside this crate.
 pub trait Shared<'a> {
     type Form;
+    /// Whether its live length is borrowed mutably too.
+    const IS_VECTOR: bool = false;
+
     fn locate(self) -> (Self::Form, Option<&'a Device>);
 
     /// As for [`KernelArgument`].

@@ -21,7 +21,7 @@ pub use arguments::KernelArgument;
 pub use cause::Cause;
 pub(crate) use arguments::{Exclusive, Shared};
 pub(crate) use feed::{Feed, Plain, Role, Row};
-pub(crate) use words::{Words, padded_bytes};
+pub(crate) use words::{Words, leaf_bytes, padded_bytes};
 
 /// What generated code calls. It can change in any release.
 #[doc(hidden)]
@@ -38,6 +38,7 @@ pub mod private {
     pub use soa_core::{AsRow, AsRowMut, Leaf, Soa};
 
     pub use super::Cause;
+    pub use crate::algorithms::Recipe;
     pub use super::list::bind;
     pub use super::map::map;
     pub use super::native::*;

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use soa_core::__private::kernel::Type;
+use soa_core::shape::Shape;
 use soa_core::{RowIndex, zip};
 
 use super::Cause;
@@ -28,14 +29,22 @@ pub enum Mode<'a> {
     Over(&'a Device, Range<usize>),
 }
 
+#[derive(Clone, Copy)]
+enum Purpose {
+    Rows,
+    /// With the proxy that takes the function's result. It is the first parameter.
+    Map(&'static Type),
+    /// An operator on values of this shape.
+    Combine(&'static Shape),
+}
+
 /// One kernel.
 pub struct Program {
     pub(crate) name: &'static str,
     /// The names of the parameters after the index.
     pub(crate) parameters: &'static [&'static str],
     pub(crate) callee: fn() -> Callee,
-    /// For a function that is mapped, the proxy that takes its result. It is the first parameter.
-    result: Option<&'static Type>,
+    purpose: Purpose,
     for_columns: OnceLock<Result<Arc<Translation>, String>>,
 }
 
@@ -49,26 +58,34 @@ impl Program {
             parameters.len() <= MOST_PARAMETERS,
             "a kernel has at most 128 parameters; group values in a struct"
         );
-        Self { name, parameters, callee, result: None, for_columns: OnceLock::new() }
+        Self { name, parameters, callee, purpose: Purpose::Rows, for_columns: OnceLock::new() }
     }
 
     pub const fn mapping(mut self, result: &'static Type) -> Self {
-        self.result = Some(result);
+        self.purpose = Purpose::Map(result);
+        self
+    }
+
+    pub const fn combining(mut self, values: &'static Shape) -> Self {
+        self.purpose = Purpose::Combine(values);
         self
     }
 
     fn translate(&self, variant: Variant) -> Result<Arc<Translation>, String> {
         let callee = (self.callee)();
         let (id, describe) = callee.marked.expect("a kernel is marked");
-        let (id, function) = match self.result {
-            Some(result) => ("map", super::map::kernel(callee, describe().types, result)),
-            None => (id, describe()),
+        let translation = match self.purpose {
+            Purpose::Rows => Translation::new(id, &describe(), variant),
+            Purpose::Map(result) => {
+                Translation::new("map", &super::map::kernel(callee, describe().types, result), variant)
+            }
+            Purpose::Combine(values) => Translation::operator(values, id, &describe()),
         };
-        Translation::new(id, &function, variant).map(Arc::new)
+        translation.map(Arc::new)
     }
 
     #[inline]
-    pub(super) fn for_columns(&self) -> Result<&Arc<Translation>> {
+    pub(crate) fn for_columns(&self) -> Result<&Arc<Translation>> {
         self.for_columns
             .get_or_init(|| self.translate(Variant::default()))
             .as_ref()

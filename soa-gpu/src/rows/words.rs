@@ -69,3 +69,14 @@ pub fn padded_bytes<T: Plain>(values: &[T]) -> std::borrow::Cow<'_, [u8]> {
     copy.into()
 }
 
+
+/// The same for one `pod` row, which need not be a type that kernels know.
+pub fn leaf_bytes<T: PodRow>(row: &T) -> Vec<u8> {
+    let (start, mut bytes) = (std::ptr::from_ref(row).cast::<u8>(), vec![0; size_of::<T>()]);
+    for column in soa_core::shape::columns::<T>() {
+        // SAFETY: the leaf lies within the row, and has no padding.
+        let leaf = unsafe { std::slice::from_raw_parts(start.add(column.offset), column.size) };
+        bytes[column.offset..][..column.size].copy_from_slice(leaf);
+    }
+    bytes
+}

@@ -145,9 +145,10 @@ impl<'a, T: PodRow + 'a> LiveColumns<'a, T, true> {
 }
 
 macro_rules! borrows {
-    ($($($exclusive:ident)? [$($generics:tt)*] $ty:ty => $form:ty, |$it:ident| $live:expr;)*) => {$(
+    ($($($exclusive:ident)? [$($generics:tt)*] $ty:ty => $form:ty, $is_vector:literal, |$it:ident| $live:expr;)*) => {$(
         impl<'a, $($generics)*> Shared<'a> for $ty {
             type Form = $form;
+            const IS_VECTOR: bool = $is_vector;
 
             #[inline]
             fn locate(self) -> ($form, Option<&'a Device>) {
@@ -168,14 +169,14 @@ macro_rules! borrows {
 }
 
 borrows! {
-    [F: Copy] Live<'a, F, false> => F, |live| live;
-    [F: Copy, const MUT: bool] &'a Live<'_, F, MUT> => F, |live| live;
-    [T: PodRow] &'a Mapped<T> => RawView<T>, |results| results.view();
-    [T: PodRow] &'a DeviceVec<T> => RawView<T>, |vec| vec.view();
-    [T: PodRow] &'a DeviceVecMut<'_, T> => RawView<T>, |vec| vec;
-    Exclusive [F: Copy] Live<'a, F, true> => F, |live| live;
-    Exclusive [F: Copy] &'a mut Live<'_, F, true> => F, |live| live;
-    Exclusive [T: PodRow] &'a mut DeviceVec<T> => RawView<T>, |vec| vec.view_mut();
-    Exclusive [T: PodRow] DeviceVecMut<'a, T> => RawView<T>, |vec| vec;
-    Exclusive [T: PodRow] &'a mut DeviceVecMut<'_, T> => RawView<T>, |vec| vec;
+    [F: Copy] Live<'a, F, false> => F, false, |live| live;
+    [F: Copy, const MUT: bool] &'a Live<'_, F, MUT> => F, false, |live| live;
+    [T: PodRow] &'a Mapped<T> => RawView<T>, false, |results| results.view();
+    [T: PodRow] &'a DeviceVec<T> => RawView<T>, false, |vec| vec.view();
+    [T: PodRow] &'a DeviceVecMut<'_, T> => RawView<T>, false, |vec| vec;
+    Exclusive [F: Copy] Live<'a, F, true> => F, false, |live| live;
+    Exclusive [F: Copy] &'a mut Live<'_, F, true> => F, false, |live| live;
+    Exclusive [T: PodRow] &'a mut DeviceVec<T> => RawView<T>, true, |vec| vec.view_mut();
+    Exclusive [T: PodRow] DeviceVecMut<'a, T> => RawView<T>, true, |vec| vec;
+    Exclusive [T: PodRow] &'a mut DeviceVecMut<'_, T> => RawView<T>, true, |vec| vec;
 }

@@ -54,6 +54,7 @@ pub struct Launcher<'a> {
 }
 
 /// What the host must know to launch.
+#[derive(Default)]
 pub struct Plan {
     /// The indices that a thread takes in one wide step, or 0 if there is no wide loop.
     pub wide_step: usize,

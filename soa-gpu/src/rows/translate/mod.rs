@@ -8,6 +8,7 @@ mod expr;
 mod iterate;
 mod launcher;
 mod live;
+mod operator;
 pub(crate) mod ty;
 mod types;
 
