@@ -109,13 +109,6 @@ impl Queue {
         self.records.evidence()
     }
 
-    /// Whether a failure is known, and the address and size of records that are zero unless there is another.
-    pub fn evidence(&self) -> (bool, Option<(u64, usize)>) {
-        let records = self.records.as_ref().filter(|_| !self.pending.is_empty());
-        let bytes = self.pending.len() * size_of::<Record>();
-        (self.failure.is_some(), records.map(|records| (records.address(), bytes)))
-    }
-
     /// Waits for every launch, and returns the first failure.
     pub fn wait(&mut self, runtime: &Runtime) -> Result<()> {
         if self.records.is_empty() {

@@ -111,6 +111,12 @@ impl Program {
         Binary::compile(&self.for_columns()?.source(self.name), ENTRY, architecture)
     }
 
+    /// The form that runs when the parameters with a bit in `live` have live lengths.
+    pub fn compile_live(&self, architecture: &str, live: u128) -> Result<Binary> {
+        let translation = self.translation(Variant { structs: 0, live })?;
+        Binary::compile(&translation.source(self.name), ENTRY, architecture)
+    }
+
     #[cold]
     pub(crate) fn refuse(&self, reason: String) -> Error {
         Error::Refused { kernel: self.name.into(), reason }

@@ -3,8 +3,10 @@
 #![forbid(unsafe_code)]
 #![allow(clippy::eq_op, clippy::while_immutable_condition)] // Some fail or hang on purpose.
 
+pub mod pipeline;
+
 use soa_core::{AsRow, AsRowMut, DevicePtr, Soa, View};
-use soa_gpu::{Binary, Result, kernel};
+use soa_gpu::{Binary, Result, algorithms, kernel};
 
 use crate::rows::{
     Charge, EventMut, EventRef, Hit, HitMut, HitRef, Many, ManyMut, Vec3, Vec3Mut, Vec3Ref, class,
@@ -141,7 +143,7 @@ pub fn never_ends(_: usize, value: &mut u32) {
 
 pub type Compile = fn(&str) -> Result<Binary>;
 
-pub const ALL: [Compile; 17] = [
+pub const ALL: [Compile; 26] = [
     crate::fill::fill::compile,
     add::compile,
     axpy::compile,
@@ -159,6 +161,15 @@ pub const ALL: [Compile; 17] = [
     overflow::compile,
     odd_names::compile,
     never_ends::compile,
+    pipeline::select::compile,
+    pipeline::compile_live,
+    pipeline::tally::compile,
+    pipeline::is_good::compile,
+    pipeline::weigh::compile,
+    |arch| algorithms::compile(arch).map(|mut all| all.remove(0)),
+    |arch| algorithms::compile_with::<pipeline::Totals, _>(algorithms::Sum, arch),
+    |arch| algorithms::compile_with::<f32, _>(algorithms::Max, arch),
+    |arch| algorithms::compile_with(pipeline::compose::OP, arch),
 ];
 
 pub fn many(i: usize) -> Many {
