@@ -37,12 +37,12 @@ fn hits(len: usize) -> Vec<Hit> {
     (0..len).map(hit).collect()
 }
 
-fn upload<T: PodRow>(device: &Device, rows: &[T]) -> DeviceCollection<T> {
+fn upload<T: PodRow + Clone>(device: &Device, rows: &[T]) -> DeviceCollection<T> {
     device.upload(&SoaVec::from(rows)).unwrap()
 }
 
 /// A vector with these rows, and room for more.
-fn vector<T: PodRow>(device: &Device, rows: &[T]) -> DeviceVec<T> {
+fn vector<T: PodRow + Clone>(device: &Device, rows: &[T]) -> DeviceVec<T> {
     let mut vector = DeviceVec::with_capacity(device, rows.len() + 100).unwrap();
     vector.extend(&SoaVec::from(rows)).unwrap();
     vector

@@ -15,7 +15,7 @@ pub fn trials(device: &Device, can_run: bool) -> Vec<Trial> {
 }
 
 #[track_caller]
-fn check<K: Key>(device: &Device, keys: &[K], compare: impl Fn(&K, &K) -> Ordering) {
+fn check<K: Key + Clone>(device: &Device, keys: &[K], compare: impl Fn(&K, &K) -> Ordering) {
     let mut expected: Vec<_> = (0..keys.len()).collect();
     expected.sort_by(|&a, &b| compare(&keys[a], &keys[b]));
     let mut order = DeviceVec::<usize>::with_capacity(device, keys.len()).unwrap();
