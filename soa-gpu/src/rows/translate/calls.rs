@@ -30,11 +30,16 @@ impl Emitter {
             let access = match name {
                 "swap" | "set_row" | "replace_row" | "as_row_mut" => Access::Write,
                 "get" | "as_row" => Access::Borrow,
+                _ if ATOMIC.contains(&name) => Access::Borrow,
                 _ => Access::Read,
             };
             // The receiver is evaluated first, and an argument may change the variable that it came from.
             let place = Self::behind(self.place(receiver, access)?);
-            let in_place = matches!(place.ty, Ty::Array(..) | Ty::Struct(_)) || ATOMIC.contains(&name);
+            let in_place = match place.ty {
+                Ty::Scalar(_) => access != Access::Read,
+                Ty::Array(..) | Ty::Struct(_) => true,
+                _ => false,
+            };
             let receiver = if in_place { self.borrow(&place) } else { self.peek(&place) };
             let receiver = self.hold("", &receiver);
             let arguments = self.values(arguments)?;

@@ -1,7 +1,7 @@
 //! Fill, filter, gather, scatter and histogram.
 
 use libtest_mimic::Trial;
-use soa_core::Collection;
+use soa_core::{Collection, SoaVec};
 use soa_device_tests::assert_fails;
 use soa_device_tests::jobs::many;
 use soa_device_tests::jobs::pipeline::{Found, Totals, is_good};
@@ -70,7 +70,7 @@ fn filter_keeps_rows_in_order(device: &Device) {
     assert_rows(event.live(|s| s.count).unwrap().fixed().unwrap().download(), &[0, 2, 4].map(hit));
 
     let mask = vector(device, &[false, true, true]);
-    let (wide, mut out) = (upload(device, &[1, 2, 3].map(many)), DeviceVec::with_capacity(device, 2).unwrap());
+    let (wide, mut out) = (device.upload(&SoaVec::from([1, 2, 3].map(many))).unwrap(), DeviceVec::with_capacity(device, 2).unwrap());
     filter(&mut out, &wide, &mask).unwrap();
     assert!(out.download().unwrap().to_vec().iter().map(|it| it.values).eq([2, 3].map(|i| many(i).values)));
     let mut none = DeviceVec::with_capacity(device, 2).unwrap();
