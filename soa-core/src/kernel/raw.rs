@@ -2,8 +2,9 @@
 
 use core::ptr::NonNull;
 
+use crate::slice::column::transpose;
 use crate::slice::table::Table;
-use crate::{AsRow, Mut, Ref, Soa, SoaSlice, View, ViewMut};
+use crate::{AsRow, Mut, PodRow, Ref, Soa, SoaSlice, View, ViewMut};
 
 /// To a view what a raw pointer is to a reference.
 pub struct RawView<T: Soa> {
@@ -77,6 +78,22 @@ impl<T: Soa> RawView<T> {
     pub unsafe fn view_mut<'a>(self) -> ViewMut<'a, T> {
         // SAFETY: the caller's promise.
         unsafe { ViewMut::from_table(self.table, self.len) }
+    }
+}
+
+impl<T: PodRow> RawView<T> {
+    /// Both must have room for the rows in host memory, and be apart. The structs must be live.
+    #[inline]
+    pub unsafe fn write_structs(self, from: NonNull<T>) {
+        // SAFETY: the caller's promise.
+        unsafe { transpose::to_columns(from, &self.table, self.len) }
+    }
+
+    /// The reverse of [`write_structs`](Self::write_structs).
+    #[inline]
+    pub unsafe fn read_structs(self, to: NonNull<T>) {
+        // SAFETY: the caller's promise.
+        unsafe { transpose::to_structs(&self.table, to, self.len) }
     }
 }
 

@@ -42,9 +42,9 @@ pub unsafe fn scan<T: PodRow + 'static, Op: Combine<T>>(
     mode: Mode<T>,
 ) -> Result<()> {
     let each = match size_of::<T>() {
-        ..=8 => 8,
-        ..=32 => 4,
-        ..=64 => 2,
+        0..=8 => 8,
+        9..=32 => 4,
+        33..=64 => 2,
         _ => 1,
     };
     let mut job = Job::new(device, call, TypeId::of::<(T, Op)>(), THREADS * each, source::<T, Op>)?;
