@@ -2,7 +2,9 @@
 
 use std::cell::UnsafeCell;
 use std::fmt;
-use std::sync::atomic::{AtomicI32, AtomicI64, AtomicIsize, AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{
+    AtomicI32, AtomicI64, AtomicIsize, AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed,
+};
 
 use soa_core::__private::kernel::{KernelType, Type, kind};
 
@@ -49,13 +51,27 @@ mod sealed {
     use super::{Atomic, AtomicNumber};
 
     pub trait Operations: Sized {
-        fn load(at: &Atomic<Self>) -> Self where Self: AtomicNumber;
-        fn store(at: &Atomic<Self>, value: Self) where Self: AtomicNumber;
-        fn exchange(at: &Atomic<Self>, expected: Self, new: Self) -> Self where Self: AtomicNumber;
-        fn add(at: &Atomic<Self>, value: Self) -> Self where Self: AtomicNumber;
-        fn sub(at: &Atomic<Self>, value: Self) -> Self where Self: AtomicNumber;
-        fn least(at: &Atomic<Self>, value: Self) -> Self where Self: AtomicNumber;
-        fn most(at: &Atomic<Self>, value: Self) -> Self where Self: AtomicNumber;
+        fn load(at: &Atomic<Self>) -> Self
+        where
+            Self: AtomicNumber;
+        fn store(at: &Atomic<Self>, value: Self)
+        where
+            Self: AtomicNumber;
+        fn exchange(at: &Atomic<Self>, expected: Self, new: Self) -> Self
+        where
+            Self: AtomicNumber;
+        fn add(at: &Atomic<Self>, value: Self) -> Self
+        where
+            Self: AtomicNumber;
+        fn sub(at: &Atomic<Self>, value: Self) -> Self
+        where
+            Self: AtomicNumber;
+        fn least(at: &Atomic<Self>, value: Self) -> Self
+        where
+            Self: AtomicNumber;
+        fn most(at: &Atomic<Self>, value: Self) -> Self
+        where
+            Self: AtomicNumber;
     }
 }
 

@@ -5,7 +5,8 @@ use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    FnArg, Ident, Lifetime, Pat, PatType, Path, ReturnType, Signature, Type, TypeReference, parse_quote,
+    FnArg, Ident, Lifetime, Pat, PatType, Path, ReturnType, Signature, Type, TypeReference,
+    parse_quote,
 };
 
 use super::hidden;
@@ -39,25 +40,29 @@ pub struct Launch {
 impl Launch {
     pub fn new<'a>(krate: &Path, inputs: impl Iterator<Item = &'a PatType>) -> Self {
         let k = hidden(krate, Span::call_site());
-    let (mut names, mut kinds) = (Vec::new(), Vec::new());
-    for (i, input) in inputs.enumerate() {
-        let mut ty = Type::clone(&input.ty);
-        OneLifetime.visit_type_mut(&mut ty);
-        kinds.push(quote!(<#ty as #k::KernelType>::Kind));
-        names.push(match &*input.pat {
-            Pat::Ident(it) => it.ident.clone(),
-            _ => format_ident!("argument_{}", i + 1),
-        });
-    }
-    let texts = names.iter().map(|name| name.unraw().to_string()).collect();
-    let nest = |parts: Vec<TokenStream>| {
-        parts.into_iter().rfold(quote!(()), |rest, part| quote!((#part, #rest)))
-    };
-    let pattern = nest(names.iter().map(|name| quote!(#name)).collect());
-    let list = nest(
-        names.iter().zip(&kinds).map(|(name, kind)| quote!(#k::bind::<#kind, _>(#name))).collect(),
-    );
-    let parameters = quote!(#(#names: impl #krate::KernelArgument<'launch, #kinds>),*);
+        let (mut names, mut kinds) = (Vec::new(), Vec::new());
+        for (i, input) in inputs.enumerate() {
+            let mut ty = Type::clone(&input.ty);
+            OneLifetime.visit_type_mut(&mut ty);
+            kinds.push(quote!(<#ty as #k::KernelType>::Kind));
+            names.push(match &*input.pat {
+                Pat::Ident(it) => it.ident.clone(),
+                _ => format_ident!("argument_{}", i + 1),
+            });
+        }
+        let texts = names.iter().map(|name| name.unraw().to_string()).collect();
+        let nest = |parts: Vec<TokenStream>| {
+            parts.into_iter().rfold(quote!(()), |rest, part| quote!((#part, #rest)))
+        };
+        let pattern = nest(names.iter().map(|name| quote!(#name)).collect());
+        let list = nest(
+            names
+                .iter()
+                .zip(&kinds)
+                .map(|(name, kind)| quote!(#k::bind::<#kind, _>(#name)))
+                .collect(),
+        );
+        let parameters = quote!(#(#names: impl #krate::KernelArgument<'launch, #kinds>),*);
         Self { names, texts, pattern, list, parameters }
     }
 }

@@ -8,9 +8,15 @@ use syn::{Error, Ident, Path, Result, ReturnType, Signature, Type};
 use super::entry::{Launch, callee, inputs, is_generic};
 use super::hidden;
 
-pub fn expand(krate: &Path, signature: &Signature, twin: &Ident, form: &Ident) -> Result<TokenStream> {
+pub fn expand(
+    krate: &Path,
+    signature: &Signature,
+    twin: &Ident,
+    form: &Ident,
+) -> Result<TokenStream> {
     if is_generic(signature) {
-        let message = format!("a `{form}` function cannot be generic; call it from one that is not");
+        let message =
+            format!("a `{form}` function cannot be generic; call it from one that is not");
         return Err(Error::new_spanned(&signature.generics, message));
     }
     match &signature.output {
@@ -21,7 +27,9 @@ pub fn expand(krate: &Path, signature: &Signature, twin: &Ident, form: &Ident) -
         _ if form == "map" => {
             Err(Error::new(form.span(), "a `map` function returns a value for each row"))
         }
-        _ => Err(Error::new(form.span(), "a `combine` function has the form `fn(a: T, b: T) -> T`")),
+        _ => {
+            Err(Error::new(form.span(), "a `combine` function has the form `fn(a: T, b: T) -> T`"))
+        }
     }
 }
 

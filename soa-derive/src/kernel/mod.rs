@@ -27,7 +27,9 @@ pub fn expand(attributes: TokenStream, tokens: TokenStream) -> TokenStream {
             return Ok(());
         }
         if !meta.path.is_ident("crate") {
-            return Err(meta.error("unknown attribute; `#[kernel]` takes `map`, `combine` and `crate = path`"));
+            return Err(meta.error(
+                "unknown attribute; `#[kernel]` takes `map`, `combine` and `crate = path`",
+            ));
         }
         meta.value()?.parse().map(|path| krate = path)
     });

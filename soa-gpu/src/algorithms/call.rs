@@ -81,7 +81,10 @@ impl<'a> Call<'a> {
             let (name, other, place) = (names[argument], names[position], first.name());
             let own = table.device.unwrap_or(first);
             if own != first {
-                return Err(self.refuse(format!("`{name}` is on `{}`, but `{other}` is on `{place}`", own.name())));
+                return Err(self.refuse(format!(
+                    "`{name}` is on `{}`, but `{other}` is on `{place}`",
+                    own.name()
+                )));
             }
             if !own.shares_queue_with(first) {
                 return Err(self.refuse(format!(
@@ -89,7 +92,10 @@ impl<'a> Call<'a> {
                 )));
             }
             if let Some(host) = self.on_host.filter(|_| first.backend() != Backend::Cpu) {
-                return Err(self.refuse(format!("`{}` is on the host, but `{other}` is on `{place}`; upload it", names[host])));
+                return Err(self.refuse(format!(
+                    "`{}` is on the host, but `{other}` is on `{place}`; upload it",
+                    names[host]
+                )));
             }
         }
         Ok(Extent { capacity: table.form.rows(), length: table.length, argument })
@@ -99,9 +105,15 @@ impl<'a> Call<'a> {
     pub fn matched<T: PodRow>(&mut self, table: &Table<'a, T>) -> Result<()> {
         let own = self.add(table)?;
         let fixed = self.matched.iter().flatten().find(|it| it.length.is_none());
-        if let Some(other) = fixed.filter(|it| own.length.is_none() && it.capacity != own.capacity) {
+        if let Some(other) = fixed.filter(|it| own.length.is_none() && it.capacity != own.capacity)
+        {
             let (argument, has, needs) = (own.argument, own.capacity, other.capacity);
-            return Err(self.explain(Problem::Mismatch { argument, has, other: other.argument, needs }));
+            return Err(self.explain(Problem::Mismatch {
+                argument,
+                has,
+                other: other.argument,
+                needs,
+            }));
         }
         *self.matched.iter_mut().find(|it| it.is_none()).expect("three at most") = Some(own);
         self.matched.sort_by_key(|it| it.map_or(2, |it| u8::from(it.length.is_none())));
@@ -170,12 +182,17 @@ impl<'a> Call<'a> {
     /// [`on_device`](Self::on_device) gave `None`.
     pub unsafe fn natively(&self, work: impl FnOnce(Sizes) -> Result<(), Stop>) -> Result<()> {
         // SAFETY: the caller's promise.
-        let read = |it: Extent| it.length.map_or(Ok(it.capacity), |length| unsafe { length.on_host(it.capacity) });
+        let read = |it: Extent| {
+            it.length.map_or(Ok(it.capacity), |length| unsafe { length.on_host(it.capacity) })
+        };
         let sizes = || {
             let [first, second, third] = self.extents();
             let (rows, others) = (read(first)?, [(second, read(second)?), (third, read(third)?)]);
             let bound = self.indexed.map_or(Ok(0), read)?;
-            match others.into_iter().find(|(it, len)| *len < rows || *len > rows && it.length.is_some()) {
+            match others
+                .into_iter()
+                .find(|(it, len)| *len < rows || *len > rows && it.length.is_some())
+            {
                 Some((Extent { argument, .. }, has)) => {
                     Err(Problem::Mismatch { argument, has, other: first.argument, needs: rows })
                 }
@@ -199,7 +216,11 @@ impl<'a> Call<'a> {
     /// # Safety
     ///
     /// As for [`natively`](Self::natively). `write` leaves that many rows valid, even if it fails.
-    pub unsafe fn resizing(&self, len: usize, write: impl FnOnce() -> Result<(), Stop>) -> Result<(), Stop> {
+    pub unsafe fn resizing(
+        &self,
+        len: usize,
+        write: impl FnOnce() -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
         let vectors = || self.vectors.iter().flatten();
         if let Some(short) = vectors().find(|it| it.capacity < len) {
             return Err(Problem::Overflow { len, capacity: short.capacity }.into());

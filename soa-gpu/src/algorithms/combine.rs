@@ -46,7 +46,9 @@ pub(super) const fn numbers<T: PodRow>(k: usize) -> Option<Numbers> {
     loop {
         match *leaf {
             LeafType::Array { element, .. } => leaf = element,
-            LeafType::Number(number) => return Some((column.offset, number, column.size / number.size())),
+            LeafType::Number(number) => {
+                return Some((column.offset, number, column.size / number.size()));
+            }
             _ => return None,
         }
     }

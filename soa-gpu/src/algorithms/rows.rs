@@ -6,9 +6,9 @@ use soa_core::__private::kernel::{Comparable, RawView};
 use soa_core::PodRow;
 use soa_core::shape::{Kind, LeafType, Number, columns};
 
+use crate::backend::Memory;
 use crate::borrows::{RawSlice, Span, pointer};
 use crate::rows::{Exclusive, Shared};
-use crate::backend::Memory;
 use crate::vec::{Length, Storage};
 use crate::{Device, DeviceVec, DeviceVecMut, Result};
 
@@ -161,7 +161,10 @@ impl<'a, T: PodRow> Table<'a, T> {
 impl<K: Key> Table<'_, K> {
     pub fn integers(&self) -> Integers {
         const { assert!(size_of::<K>() <= 8, "a key has at most 64 bits; sort by each half in turn") };
-        Integers { address: self.form.leaves().0.starts()[0].addr().get() as u64, size: size_of::<K>() }
+        Integers {
+            address: self.form.leaves().0.starts()[0].addr().get() as u64,
+            size: size_of::<K>(),
+        }
     }
 }
 
@@ -184,11 +187,13 @@ impl Ordering {
     pub fn of<K: Key>() -> Self {
         let top = 1 << (8 * size_of::<K>() - 1);
         let flip = match K::SHAPE.kind() {
-            Kind::Leaf(Some(LeafType::Number(number) | LeafType::Enum { repr: number, .. })) => match number {
-                Number::Unsigned(_) => [0, 0],
-                Number::Signed(_) => [top, top],
-                Number::Float(_) => [top, top | (top - 1)],
-            },
+            Kind::Leaf(Some(LeafType::Number(number) | LeafType::Enum { repr: number, .. })) => {
+                match number {
+                    Number::Unsigned(_) => [0, 0],
+                    Number::Signed(_) => [top, top],
+                    Number::Float(_) => [top, top | (top - 1)],
+                }
+            }
             _ => [0, 0],
         };
         Self { top, flip }
@@ -213,7 +218,8 @@ impl<T: PodRow> Spare<T> {
             let storage = Storage::new(device, len, false)?;
             return Ok(Self { form: storage.rows().into(), _storage: (Some(storage), None) });
         }
-        let memory = device.runtime().allocate(len * size_of::<T>(), align_of::<T>().max(16), false)?;
+        let memory =
+            device.runtime().allocate(len * size_of::<T>(), align_of::<T>().max(16), false)?;
         let form = Form::Structs(RawSlice::new(pointer(memory.address()), len));
         Ok(Self { form, _storage: (None, Some(memory)) })
     }

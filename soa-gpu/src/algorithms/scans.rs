@@ -23,7 +23,10 @@ pub(super) enum Mode<T> {
     Inclusive,
     Exclusive(T),
     /// A row for each run of equal `keys`, and that key in `unique`.
-    ByKey { keys: Integers, unique: Integers },
+    ByKey {
+        keys: Integers,
+        unique: Integers,
+    },
 }
 
 /// # Safety
@@ -45,7 +48,9 @@ unsafe fn run<T: PodRow + Send + Sync + 'static, Op: Combine<T>>(
         // A function that a device would refuse is refused everywhere.
         Recipe::Function(program) => _ = program.for_columns()?,
         Recipe::Fieldwise(_) => {
-            if let Some(k) = (0..count).find(|&k| columns::<T>()[k].size > 0 && numbers::<T>(k).is_none()) {
+            if let Some(k) =
+                (0..count).find(|&k| columns::<T>()[k].size > 0 && numbers::<T>(k).is_none())
+            {
                 let layout = Layout::of::<T, ()>(0)?;
                 return Err(call.refuse(format!(
                     "`Sum`, `Min` and `Max` take only numbers, and `{}` is none; write a `#[kernel(combine)]` function",
@@ -109,18 +114,24 @@ pub fn reduce<'a, T: PodRow + Send + Sync + 'static, Op: Combine<T>>(
     let (mut call, rows) = (Call::new("reduce", &["rows"]), Table::of(rows));
     call.matched(&rows)?;
     let mut result = MaybeUninit::<T>::zeroed();
-    let there = call.on_device().map(|on| on.runtime().allocate(size_of::<T>(), align_of::<T>(), false));
+    let there =
+        call.on_device().map(|on| on.runtime().allocate(size_of::<T>(), align_of::<T>(), false));
     let there = there.transpose()?;
-    let start = there.as_ref().map_or(result.as_mut_ptr().expose_provenance() as u64, |it| it.address());
+    let start =
+        there.as_ref().map_or(result.as_mut_ptr().expose_provenance() as u64, |it| it.address());
     // SAFETY: there is room for one struct where the call runs. If nothing fails, each leaf is written.
     unsafe {
         let out = RawSlice::new(pointer(start), 1).into();
         run::<T, Op>(&call, (out, rows.form), Mode::Reduce(initial))?;
         rows.device.map_or(Ok(()), |device| device.wait())?;
         if let Some(there) = there {
-            there.read(std::slice::from_raw_parts_mut(result.as_mut_ptr().cast(), size_of::<T>()))?;
+            there
+                .read(std::slice::from_raw_parts_mut(result.as_mut_ptr().cast(), size_of::<T>()))?;
         }
-        soa_core::__private::check_structs::<T>(std::slice::from_raw_parts(result.as_ptr().cast(), size_of::<T>()))?;
+        soa_core::__private::check_structs::<T>(std::slice::from_raw_parts(
+            result.as_ptr().cast(),
+            size_of::<T>(),
+        ))?;
         Ok(result.assume_init())
     }
 }

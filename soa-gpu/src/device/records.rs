@@ -104,7 +104,8 @@ impl Records {
         if self.found.iter().any(|record| *record != Record::default()) {
             self.memory = None;
         }
-        let failure = self.pending.drain(..).zip(&self.found).find_map(|(it, record)| it.failure(record));
+        let failure =
+            self.pending.drain(..).zip(&self.found).find_map(|(it, record)| it.failure(record));
         self.note(failure);
         Ok(())
     }

@@ -1,16 +1,13 @@
 //! What `run` accepts for each kind of parameter.
 
-
 use soa_core::__private::kernel::{KernelType, RawView, kind};
 use soa_core::allocator_api2::alloc::Allocator;
-use soa_core::{
-    AsRow, Collection, PodRow, ScalarsOf, SoaArray, SoaSlice, SoaVec, View, ViewMut,
-};
+use soa_core::{AsRow, Collection, PodRow, ScalarsOf, SoaArray, SoaSlice, SoaVec, View, ViewMut};
 
 use super::feed::{Feed, Given, Parameter, Plain, Row};
 use crate::atomic::{Atomic, AtomicNumber};
-use crate::vec::Length;
 use crate::borrows::{OnDevice, RawScalars, RawSlice};
+use crate::vec::Length;
 use crate::{Device, DeviceArray, DeviceCollection};
 
 /// What a row kernel's `run` takes for a parameter of the kind `K`.
@@ -197,4 +194,3 @@ arguments! {
     [S: Row + 'a] OnDevice<'a, RawScalars<S>, true> => kind::Scalars<S, true>, RawView<S>,
         |scalars| (scalars.form.0, Some(scalars.device));
 }
-

@@ -4,7 +4,9 @@
 
 use std::sync::Arc;
 
-use soa_core::__private::kernel::{Comparable, Groups, KernelType, RawView, Repeat, fields, fields_mut, kind};
+use soa_core::__private::kernel::{
+    Comparable, Groups, KernelType, RawView, Repeat, fields, fields_mut, kind,
+};
 use soa_core::{Mut, Operand, PodRow, Ref, View, ViewMut};
 
 use super::words::{Words, padded_bytes};

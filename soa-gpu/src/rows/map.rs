@@ -59,7 +59,8 @@ pub unsafe fn map<'a, R: Row + 'a, L: List<'a>>(
     let zeroed = can_fail || device.backend() == Backend::Cpu && !Storage::<R>::ANY_BYTES;
     let storage = Storage::<R>::new(device, agreed.count, zeroed)?;
     let length = agreed.live.then(|| storage.empty_length()).transpose()?;
-    let results = bind::<kind::Row<R, true>, _>(OnDevice::<_, true> { form: storage.rows(), device });
+    let results =
+        bind::<kind::Row<R, true>, _>(OnDevice::<_, true> { form: storage.rows(), device });
     let body = |_, (result, parameters)| body(result, parameters);
     // SAFETY: the caller's promise; the new storage has a row for each index, and nothing else uses it.
     unsafe { launch(program, agreed, 0, true, length, (results, arguments), body) }?;

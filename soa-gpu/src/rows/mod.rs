@@ -12,14 +12,14 @@ mod map;
 mod native;
 mod probe;
 mod program;
-pub(crate) mod translate;
 mod survey;
+pub(crate) mod translate;
 mod tree;
 mod words;
 
 pub use arguments::KernelArgument;
-pub use cause::Cause;
 pub(crate) use arguments::{Exclusive, Shared};
+pub use cause::Cause;
 pub(crate) use feed::{Feed, Plain, Role, Row};
 pub(crate) use words::{Words, leaf_bytes, padded_bytes};
 
@@ -38,11 +38,11 @@ pub mod private {
     pub use soa_core::{AsRow, AsRowMut, Leaf, Soa};
 
     pub use super::Cause;
-    pub use crate::algorithms::Recipe;
     pub use super::list::bind;
     pub use super::map::map;
     pub use super::native::*;
     pub use super::probe::*;
     pub use super::program::{Mode, Program, start};
     pub use super::tree::*;
+    pub use crate::algorithms::Recipe;
 }

@@ -12,12 +12,12 @@ use soa_core::{RowIndex, zip};
 
 use super::Cause;
 use super::list::List;
-use super::survey::{Agreed, MOST_INDICES, Survey, live_count};
-use super::words::Words;
-use crate::vec::{Length, Problem};
 use super::native::Outcome;
+use super::survey::{Agreed, MOST_INDICES, Survey, live_count};
 use super::translate::{ENTRY, Translation, Variant};
 use super::tree::Callee;
+use super::words::Words;
+use crate::vec::{Length, Problem};
 use crate::{Backend, Binary, Device, Error, Result};
 
 /// A launch has one bit for each argument.
@@ -76,9 +76,11 @@ impl Program {
         let (id, describe) = callee.marked.expect("a kernel is marked");
         let translation = match self.purpose {
             Purpose::Rows => Translation::new(id, &describe(), variant),
-            Purpose::Map(result) => {
-                Translation::new("map", &super::map::kernel(callee, describe().types, result), variant)
-            }
+            Purpose::Map(result) => Translation::new(
+                "map",
+                &super::map::kernel(callee, describe().types, result),
+                variant,
+            ),
             Purpose::Combine(values) => Translation::operator(values, id, &describe()),
         };
         translation.map(Arc::new)

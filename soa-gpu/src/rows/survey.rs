@@ -93,7 +93,9 @@ impl<'a> Survey<'a> {
         if let Role::Rows { rows, per_index } = role {
             if live.is_some() && per_index > 0 {
                 if self.over {
-                    self.conflict(format_args!("`{name}` has a live length, so use `run` and not `run_over`"));
+                    self.conflict(format_args!(
+                        "`{name}` has a live length, so use `run` and not `run_over`"
+                    ));
                 }
                 self.room = Some(self.room.unwrap_or(usize::MAX).min(rows / per_index));
                 return;
@@ -121,7 +123,8 @@ impl<'a> Survey<'a> {
 
     #[inline]
     fn finish(mut self) -> Result<Agreed<'a>> {
-        let count = self.count.map(|(count, _)| count).into_iter().chain(self.room).min().unwrap_or(1);
+        let count =
+            self.count.map(|(count, _)| count).into_iter().chain(self.room).min().unwrap_or(1);
         if let (Some(name), Some((device, other))) =
             (self.on_host, self.device.filter(|(it, _)| it.backend() != Backend::Cpu))
         {
@@ -133,7 +136,8 @@ impl<'a> Survey<'a> {
         if count > MOST_INDICES {
             self.conflict(format_args!("a launch has fewer than 2^40 rows, not {count}"));
         }
-        let agreed = Agreed { device: self.device.map(|(device, _)| device), count, live: self.live };
+        let agreed =
+            Agreed { device: self.device.map(|(device, _)| device), count, live: self.live };
         self.conflict.map_or(Ok(agreed), |reason| Err(self.program.refuse(reason)))
     }
 }
@@ -172,4 +176,3 @@ pub unsafe fn live_count<'a>(arguments: &impl List<'a>, most: usize) -> Result<u
     });
     overflow.or(mismatch).or(short).map_or(Ok(count), Err)
 }
-

@@ -26,7 +26,13 @@ impl Words {
     pub fn new() -> Self {
         let mut words = Vec::with_capacity(32);
         words.resize(HEAD, 0);
-        Self { words, variant: Variant::default(), argument: 0, checks: Vec::new(), uploads: Vec::new() }
+        Self {
+            words,
+            variant: Variant::default(),
+            argument: 0,
+            checks: Vec::new(),
+            uploads: Vec::new(),
+        }
     }
 
     /// Adds a word for the address of a record.
@@ -68,7 +74,6 @@ pub fn padded_bytes<T: Plain>(values: &[T]) -> std::borrow::Cow<'_, [u8]> {
     }
     copy.into()
 }
-
 
 /// The same for one `pod` row, which need not be a type that kernels know.
 pub fn leaf_bytes<T: PodRow>(row: &T) -> Vec<u8> {

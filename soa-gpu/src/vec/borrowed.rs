@@ -110,7 +110,8 @@ impl<'a, T: PodRow> OnDevice<'a, RawView<T>, true> {
         self,
         len: DeviceSliceMut<'a, L>,
     ) -> Result<DeviceVecMut<'a, T>> {
-        let Live { room, length } = self.with_len(OnDevice { form: len.form, device: len.device })?;
+        let Live { room, length } =
+            self.with_len(OnDevice { form: len.form, device: len.device })?;
         Ok(DeviceVecMut { room, length: length.expect("it has just been given one") })
     }
 }

@@ -116,10 +116,22 @@ impl Length {
 /// What a device finds wrong with the lengths or indices that it is given.
 #[derive(Clone, Copy)]
 pub enum Problem {
-    Overflow { len: usize, capacity: usize },
+    Overflow {
+        len: usize,
+        capacity: usize,
+    },
     /// `argument` and `other` are positions among the arguments.
-    Mismatch { argument: usize, has: usize, other: usize, needs: usize },
-    Index { row: usize, index: usize, len: usize },
+    Mismatch {
+        argument: usize,
+        has: usize,
+        other: usize,
+        needs: usize,
+    },
+    Index {
+        row: usize,
+        index: usize,
+        len: usize,
+    },
 }
 
 impl Problem {
@@ -141,7 +153,9 @@ impl Problem {
             Self::Mismatch { argument, has, other, needs } => {
                 let (name, other) = (names[argument], names[other]);
                 let reason = if name == other {
-                    format!("`{name}` has {has} rows, which is no multiple of the rows for each index")
+                    format!(
+                        "`{name}` has {has} rows, which is no multiple of the rows for each index"
+                    )
                 } else {
                     format!("`{name}` has {has} rows, but to match `{other}` it needs {needs}")
                 };

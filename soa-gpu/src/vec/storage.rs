@@ -40,8 +40,10 @@ impl<T: PodRow> Storage<T> {
 
     pub fn new(device: &Device, capacity: usize, zeroed: bool) -> Result<Self> {
         let unit = T::ALIGN.max(STAGGER);
-        let pitch = |size: usize| (capacity.checked_mul(size)?.div_ceil(unit) | 1).checked_mul(unit);
-        let bytes = columns::<T>().iter().try_fold(unit, |end, it| end.checked_add(pitch(it.size)?));
+        let pitch =
+            |size: usize| (capacity.checked_mul(size)?.div_ceil(unit) | 1).checked_mul(unit);
+        let bytes =
+            columns::<T>().iter().try_fold(unit, |end, it| end.checked_add(pitch(it.size)?));
         let bytes = bytes.filter(|&bytes| bytes.max(capacity) <= isize::MAX as usize - unit);
         let bytes = bytes.ok_or(soa_core::Error::CapacityOverflow { len: capacity })?;
         let memory = device.runtime().allocate(bytes, unit, zeroed)?;
@@ -51,7 +53,12 @@ impl<T: PodRow> Storage<T> {
             next += pitch(columns::<T>()[k].size).expect("the sum was checked") as u64;
             start
         });
-        Ok(Self { length: Length::own(memory.address()), _memory: memory, rows, device: device.clone() })
+        Ok(Self {
+            length: Length::own(memory.address()),
+            _memory: memory,
+            rows,
+            device: device.clone(),
+        })
     }
 
     /// All the rows that there is room for.

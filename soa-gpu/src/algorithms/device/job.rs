@@ -83,8 +83,14 @@ impl<'a> Job<'a> {
         words.extend([0, queue.records.add(Pending::Checks(call.name, call.names))]);
         let absent = |capacity| Extent { capacity, length: None, argument: 0 };
         let vectors = call.vectors.map(|it| it.unwrap_or(absent(usize::MAX)));
-        for it in call.extents().into_iter().chain([call.indexed.unwrap_or(absent(0))]).chain(vectors) {
-            words.extend([it.capacity as u64, it.length.map_or(0, Length::word), it.argument as u64]);
+        for it in
+            call.extents().into_iter().chain([call.indexed.unwrap_or(absent(0))]).chain(vectors)
+        {
+            words.extend([
+                it.capacity as u64,
+                it.length.map_or(0, Length::word),
+                it.argument as u64,
+            ]);
         }
         let mut job = Self { device, queue, kernel, words, blocks: 0, scratch: Vec::new() };
         job.share_out(call.most(), tile);
@@ -136,13 +142,21 @@ impl<'a> Job<'a> {
     /// # Safety
     ///
     /// As for [`launch`](Self::launch). The parameter ends with a table, and the rows have one layout.
-    pub unsafe fn launch_moves<T: PodRow>(&mut self, phase: u64, to: Form<T>, from: Form<T>) -> Result<()> {
+    pub unsafe fn launch_moves<T: PodRow>(
+        &mut self,
+        phase: u64,
+        to: Form<T>,
+        from: Form<T>,
+    ) -> Result<()> {
         let table = self.words.len() - TABLE_WORDS;
         let mut pairs = to.stretches().zip(from.stretches()).peekable();
         loop {
-            let (count, slots) = self.words[table..].split_first_mut().expect("a table has a count");
+            let (count, slots) =
+                self.words[table..].split_first_mut().expect("a table has a count");
             *count = 0;
-            for (slot, ((to, size), (from, _))) in slots.as_chunks_mut().0.iter_mut().zip(&mut pairs) {
+            for (slot, ((to, size), (from, _))) in
+                slots.as_chunks_mut().0.iter_mut().zip(&mut pairs)
+            {
                 let (to, from) = (to.addr().get(), from.addr().get());
                 let unit = 1 << (to | from | size | 16).trailing_zeros();
                 *slot = [to, from, unit, size / unit].map(|word| word as u64);

@@ -26,20 +26,31 @@ modules! {
 /// Compiles the kernels of fill, gather, scatter, filter, the sorts and histogram for an architecture
 /// such as `sm_90` or `gfx942`. They serve every struct. It needs NVRTC or hipRTC, but no GPU.
 pub fn compile(architecture: &str) -> Result<Vec<Binary>> {
-    let sources = [Fill::source, Filter::source, Indexed::source, sort::Narrow::source, sort::Wide::source];
+    let sources =
+        [Fill::source, Filter::source, Indexed::source, sort::Narrow::source, sort::Wide::source];
     sources.iter().map(|source| Binary::compile(&source(), job::ENTRY, architecture)).collect()
 }
 
-pub unsafe fn fill<T: PodRow>(device: &Device, call: &Call<'_>, rows: Form<T>, value: &T) -> Result<()> {
+pub unsafe fn fill<T: PodRow>(
+    device: &Device,
+    call: &Call<'_>,
+    rows: Form<T>,
+    value: &T,
+) -> Result<()> {
     const VALUE_BYTES: usize = 1024;
     let bytes = leaf_bytes(value);
-    let offsets = soa_core::shape::columns::<T>().iter().filter(|it| it.size > 0).map(|it| it.offset);
+    let offsets =
+        soa_core::shape::columns::<T>().iter().filter(|it| it.size > 0).map(|it| it.offset);
     let is_structs = matches!(rows, Form::Structs(_));
-    let mut pieces = rows.stretches().zip(offsets).flat_map(|((start, size), offset)| {
-        let own = &bytes[if is_structs { 0 } else { offset }..][..size];
-        let starts = (start.addr().get()..).step_by(VALUE_BYTES);
-        starts.zip(own.chunks(VALUE_BYTES)).map(move |(to, piece)| (to, size, piece))
-    }).peekable();
+    let mut pieces = rows
+        .stretches()
+        .zip(offsets)
+        .flat_map(|((start, size), offset)| {
+            let own = &bytes[if is_structs { 0 } else { offset }..][..size];
+            let starts = (start.addr().get()..).step_by(VALUE_BYTES);
+            starts.zip(own.chunks(VALUE_BYTES)).map(move |(to, piece)| (to, size, piece))
+        })
+        .peekable();
 
     let mut job = Job::of::<Fill>(device, call)?;
     let head = job.words.len();
@@ -48,11 +59,18 @@ pub unsafe fn fill<T: PodRow>(device: &Device, call: &Call<'_>, rows: Form<T>, v
         job.words.truncate(head);
         job.words.push(0);
         while job.words[head] < TABLE as u64
-            && let Some((to, stride, piece)) = pieces.next_if(|(.., piece)| used + piece.len() <= VALUE_BYTES)
+            && let Some((to, stride, piece)) =
+                pieces.next_if(|(.., piece)| used + piece.len() <= VALUE_BYTES)
         {
             let size = piece.len();
             let repeats = size == stride && 16 % size == 0 && to % size == 0;
-            let unit = if repeats { 16 } else if (to | stride | size) % 4 == 0 { 4 } else { 1 };
+            let unit = if repeats {
+                16
+            } else if (to | stride | size) % 4 == 0 {
+                4
+            } else {
+                1
+            };
             let room = &mut values[used..][..size.next_multiple_of(16)];
             room.iter_mut().zip(piece.iter().cycle()).for_each(|(to, from)| *to = *from);
             job.push([to, stride, size, used, unit].map(|word| word as u64));
@@ -144,7 +162,12 @@ pub unsafe fn scatter<T: PodRow>(
     }
 }
 
-pub unsafe fn histogram(device: &Device, call: &Call<'_>, counts: Integers, bins: Integers) -> Result<()> {
+pub unsafe fn histogram(
+    device: &Device,
+    call: &Call<'_>,
+    counts: Integers,
+    bins: Integers,
+) -> Result<()> {
     let mut job = indexed(device, call, bins, Some(true), counts)?;
     // SAFETY: the caller's promise, and the first phase checks the bins.
     unsafe {

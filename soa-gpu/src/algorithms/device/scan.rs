@@ -57,7 +57,8 @@ pub unsafe fn scan<T: PodRow + 'static, Op: Combine<T>>(
     };
     // A `Carry` is a value and a `u32`, and a value with no bytes has one on the device.
     let align = align_of::<T>().max(4);
-    let parts = job.aligned_scratch(job.blocks * (size_of::<T>() + 2 * align), align.max(16), false)?;
+    let parts =
+        job.aligned_scratch(job.blocks * (size_of::<T>() + 2 * align), align.max(16), false)?;
     let none = Integers::default();
     let (number, keys, unique, initial) = match &mode {
         Mode::Reduce(initial) => (0, none, none, Some(initial)),
@@ -65,7 +66,15 @@ pub unsafe fn scan<T: PodRow + 'static, Op: Combine<T>>(
         Mode::Exclusive(initial) => (2, none, none, Some(initial)),
         Mode::ByKey { keys, unique } => (3, *keys, *unique, None),
     };
-    job.push([number, failures, parts, keys.address, keys.size as u64, unique.address, unique.size as u64]);
+    job.push([
+        number,
+        failures,
+        parts,
+        keys.address,
+        keys.size as u64,
+        unique.address,
+        unique.size as u64,
+    ]);
     for (leaves, stride) in [rows.leaves(), out.leaves()] {
         job.push([stride.unwrap_or(0) as u64]);
         job.push(leaves.starts().iter().map(|start| start.addr().get() as u64));

@@ -29,7 +29,11 @@ unsafe fn sort<'a>(
     (input, Ordering { top, flip }): (Integers, Ordering),
     result: Integers,
 ) -> Result<Job<'a>> {
-    let mut job = if input.size <= 4 { Job::of::<Narrow>(device, call) } else { Job::of::<Wide>(device, call) }?;
+    let mut job = if input.size <= 4 {
+        Job::of::<Narrow>(device, call)
+    } else {
+        Job::of::<Wide>(device, call)
+    }?;
     let pitch = call.most().next_multiple_of(64).max(64);
     let keys = job.scratch(2 * pitch * input.size.max(4), false)?;
     let order = job.scratch(2 * pitch * 4, false)?;
@@ -37,7 +41,17 @@ unsafe fn sort<'a>(
     let groups = job.scratch(job.blocks.div_ceil(GROUP) * THREADS * 4, false)?;
     let seen = job.scratch(16, true)?;
     let pass = job.words.len();
-    job.push([0, input.address, input.size as u64, top, flip[0], flip[1], keys, order, pitch as u64]);
+    job.push([
+        0,
+        input.address,
+        input.size as u64,
+        top,
+        flip[0],
+        flip[1],
+        keys,
+        order,
+        pitch as u64,
+    ]);
     job.push([counts, groups, seen, result.address, result.size as u64]);
     job.end_with_table();
     // SAFETY: the caller's promise, and the scratch has the sizes that the kernel states.
@@ -51,7 +65,12 @@ unsafe fn sort<'a>(
     Ok(job)
 }
 
-pub unsafe fn argsort(device: &Device, call: &Call<'_>, order: Integers, keys: (Integers, Ordering)) -> Result<()> {
+pub unsafe fn argsort(
+    device: &Device,
+    call: &Call<'_>,
+    order: Integers,
+    keys: (Integers, Ordering),
+) -> Result<()> {
     // SAFETY: the caller's promise.
     unsafe { sort(device, call, keys, order)?.launch(STORE_ORDER) }
 }

@@ -31,7 +31,12 @@ impl SortMemory {
 }
 
 /// Calls `work` with the positions of the keys, in order.
-unsafe fn with_order<R>(device: &Device, keys: (Integers, Ordering), rows: usize, work: impl FnOnce(&[u32]) -> R) -> R {
+unsafe fn with_order<R>(
+    device: &Device,
+    keys: (Integers, Ordering),
+    rows: usize,
+    work: impl FnOnce(&[u32]) -> R,
+) -> R {
     let mut memory = std::mem::take(&mut device.queue().sort_memory);
     // SAFETY: the caller's promise.
     unsafe { memory.sort(keys, rows) };
@@ -67,7 +72,9 @@ pub unsafe fn sort_by_key<T: PodRow + Send + Sync>(
     // SAFETY: the caller's promise. The order names each row, and the spare rows have room for all.
     unsafe {
         call.natively(|Sizes { rows, .. }| {
-            with_order(&device, keys, rows, |order| gather_rows(spare_rows, form.range(0..rows), order));
+            with_order(&device, keys, rows, |order| {
+                gather_rows(spare_rows, form.range(0..rows), order)
+            });
             Parts::of(rows).run(|range| {
                 let (to, from) = (form.range(range.clone()), spare_rows.range(range.clone()));
                 for ((to, size), (from, _)) in to.stretches().zip(from.stretches()) {
@@ -89,7 +96,12 @@ pub unsafe fn histogram(call: &Call<'_>, counts: Integers, bins: Integers) -> Re
     let address = memory.address();
     let own = |copy: usize, bound| {
         // SAFETY: the memory has that many copies, and each is used by one thread at a time.
-        unsafe { std::slice::from_raw_parts_mut(pointer(address).as_ptr().cast::<usize>().add(copy * pitch), bound) }
+        unsafe {
+            std::slice::from_raw_parts_mut(
+                pointer(address).as_ptr().cast::<usize>().add(copy * pitch),
+                bound,
+            )
+        }
     };
     // SAFETY: the caller's promise.
     unsafe {

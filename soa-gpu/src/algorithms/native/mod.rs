@@ -110,6 +110,10 @@ impl Integers {
                 }
             });
         });
-        found.into_iter().flatten().next().map_or(Ok(()), |(row, index)| Err(Problem::Index { row, index, len }))
+        found
+            .into_iter()
+            .flatten()
+            .next()
+            .map_or(Ok(()), |(row, index)| Err(Problem::Index { row, index, len }))
     }
 }

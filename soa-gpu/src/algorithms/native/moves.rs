@@ -53,15 +53,23 @@ pub unsafe fn fill<T: PodRow + Send + Sync>(call: &Call<'_>, to: Form<T>, value:
 /// # Safety
 ///
 /// The rows have one layout. `to` has room for a row for each index, and each index is in `from`.
-pub(super) unsafe fn gather_rows<T: PodRow + Send + Sync, I: Index + Sync>(to: Form<T>, from: Form<T>, indices: &[I]) {
+pub(super) unsafe fn gather_rows<T: PodRow + Send + Sync, I: Index + Sync>(
+    to: Form<T>,
+    from: Form<T>,
+    indices: &[I],
+) {
     Parts::of(indices.len()).run(|range| {
         let (to, indices) = (to.range(range.clone()), &indices[range]);
         // SAFETY: the caller's promise, and no other part has these rows.
         unsafe {
             match (to, from) {
-                (Form::Columns(to), Form::Columns(from)) => to.view_mut().gather_from(&*from.view(), indices),
+                (Form::Columns(to), Form::Columns(from)) => {
+                    to.view_mut().gather_from(&*from.view(), indices)
+                }
                 (Form::Structs(to), Form::Structs(from)) => {
-                    (0..).zip(indices).for_each(|(i, index)| copy_struct(to, i, from, index.widen()));
+                    (0..)
+                        .zip(indices)
+                        .for_each(|(i, index)| copy_struct(to, i, from, index.widen()));
                 }
                 _ => unreachable!("the call has checked the layouts"),
             }
@@ -100,9 +108,13 @@ pub unsafe fn scatter<T: PodRow, I: Index>(
             indices.check(rows, bound)?;
             let indices = indices.slice::<I>(0..rows);
             match (out.range(0..bound), source.range(0..rows)) {
-                (Form::Columns(to), Form::Columns(from)) => to.view_mut().scatter(indices, &*from.view()),
+                (Form::Columns(to), Form::Columns(from)) => {
+                    to.view_mut().scatter(indices, &*from.view())
+                }
                 (Form::Structs(to), Form::Structs(from)) => {
-                    (0..).zip(indices).for_each(|(i, index)| copy_struct(to, index.widen(), from, i));
+                    (0..)
+                        .zip(indices)
+                        .for_each(|(i, index)| copy_struct(to, index.widen(), from, i));
                 }
                 _ => unreachable!("the call has checked the layouts"),
             }
@@ -113,7 +125,9 @@ pub unsafe fn scatter<T: PodRow, I: Index>(
 
 fn count(keep: &[bool]) -> usize {
     // Sums of bytes fill the vectors.
-    keep.chunks(224).map(|some| usize::from(some.iter().map(|&it| u8::from(it)).fold(0, u8::wrapping_add))).sum()
+    keep.chunks(224)
+        .map(|some| usize::from(some.iter().map(|&it| u8::from(it)).fold(0, u8::wrapping_add)))
+        .sum()
 }
 
 pub unsafe fn filter<T: PodRow + Send + Sync>(
@@ -134,8 +148,12 @@ pub unsafe fn filter<T: PodRow + Send + Sync>(
                 parts.with(&mut places, |range, &mut (start, len)| {
                     let keep = keep.slice::<bool>(range.clone());
                     match (out.part(start, len), source.range(range)) {
-                        (Form::Columns(to), Form::Columns(from)) => to.view_mut().filter_from(&from.view(), keep),
-                        _ => unreachable!("a vector has columns, and the call has checked the layouts"),
+                        (Form::Columns(to), Form::Columns(from)) => {
+                            to.view_mut().filter_from(&from.view(), keep)
+                        }
+                        _ => unreachable!(
+                            "a vector has columns, and the call has checked the layouts"
+                        ),
                     }
                 });
                 Ok(())

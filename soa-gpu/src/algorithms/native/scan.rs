@@ -206,7 +206,8 @@ unsafe fn run<T: PodRow + Send + Sync, Op: Combine<T>>(
     let (joiner, mut total, mut runs) = (Joiner::<T, Op>::new(), initial, 0);
     for (k, part) in slots[..parts.count()].iter_mut().enumerate() {
         let own = std::mem::replace(&mut part.value, total.as_ref().map(copy));
-        total = own.map(|own| joiner.after(parts.range(k).start, total.filter(|_| part.runs == 0), own));
+        total = own
+            .map(|own| joiner.after(parts.range(k).start, total.filter(|_| part.runs == 0), own));
         (part.runs, runs) = (runs, runs + part.runs);
     }
 
@@ -220,11 +221,15 @@ unsafe fn run<T: PodRow + Send + Sync, Op: Combine<T>>(
         call.resizing(written, || {
             match total {
                 Some(total) if matches!(mode, Mode::Reduce(_)) => out.set(0, total),
-                _ => parts.with(&mut slots, |range, part| write::<T, Op>(out, rows, range, len, &mode, part)),
+                _ => parts.with(&mut slots, |range, part| {
+                    write::<T, Op>(out, rows, range, len, &mode, part)
+                }),
             }
             let failures = slots.iter().filter_map(|part| part.failure).chain(joiner.failure.get());
             match (failures.min_by_key(|&(row, _)| row), Op::recipe()) {
-                (Some((row, cause)), Recipe::Function(program)) => Err(Stop::Failed(program.failure(row, cause))),
+                (Some((row, cause)), Recipe::Function(program)) => {
+                    Err(Stop::Failed(program.failure(row, cause)))
+                }
                 _ => Ok(()),
             }
         })
@@ -247,7 +252,8 @@ unsafe fn write<T: PodRow, Op: Combine<T>>(
             Mode::ByKey { keys, unique } => {
                 let (mut start, mut runs) = (range.start, part.runs);
                 let mut end_run = |end: usize| {
-                    let value = (start..end).fold(before.take(), |it, i| Some(joiner.after(i, it, rows.get(i))));
+                    let value = (start..end)
+                        .fold(before.take(), |it, i| Some(joiner.after(i, it, rows.get(i))));
                     if let Some(value) = value {
                         out.set(runs - 1, value);
                         by_size!(keys.size, K => unique.at::<K>(runs - 1).write(keys.at::<K>(end - 1).read()));

@@ -9,8 +9,8 @@ use soa_core::__private::kernel::Type;
 use soa_core::shape::{Kind, Shape};
 
 use super::Variant;
-use super::live::LiveArguments;
 use super::emitter::{Emitter, Flow, refuse};
+use super::live::LiveArguments;
 use super::ty::{Of, Ty};
 
 /// The first index, the number of indices, how many go in wide steps, and where failures are recorded.
@@ -68,7 +68,13 @@ impl<'a> Launcher<'a> {
         parameters: &[&'static Type],
         variant: Variant,
     ) -> Flow<(String, Plan)> {
-        let mut launcher = Self { emitter, words: Vec::new(), streams: Vec::new(), wide: true, live: LiveArguments::default() };
+        let mut launcher = Self {
+            emitter,
+            words: Vec::new(),
+            streams: Vec::new(),
+            wide: true,
+            live: LiveArguments::default(),
+        };
         let wide = launcher.arguments(parameters, variant)?;
         let streams = std::mem::take(&mut launcher.streams);
         let step = launcher.wide_step(&streams).unwrap_or(0);

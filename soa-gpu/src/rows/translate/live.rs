@@ -56,10 +56,16 @@ impl LiveArguments {
                 _ = writeln!(text, "  checks.equal({k}, len{k}, {first}, count * {each});");
             }
             if let Some((k, each)) = self.fixed {
-                _ = writeln!(text, "  checks.enough({k}, launch.w1 * {each}, {first}, count * {each});");
+                _ = writeln!(
+                    text,
+                    "  checks.enough({k}, launch.w1 * {each}, {first}, count * {each});"
+                );
             }
             let step = step.max(1);
-            _ = writeln!(text, "  launch.w1 = count;\n  launch.w2 = min(launch.w2, count / {step} * {step});");
+            _ = writeln!(
+                text,
+                "  launch.w1 = count;\n  launch.w2 = min(launch.w2, count / {step} * {step});"
+            );
         }
         text + &format!(
             "  if (checks.failed) return;\n  \

@@ -71,8 +71,10 @@ fn reason(stop: Stop) -> String {
 impl Emitter {
     /// The whole source: the code so far as the function `row` of these arguments, and then `rest`.
     fn assemble(&mut self, arguments: &[Value], rest: &str) -> String {
-        let parameters: String =
-            arguments.iter().map(|it| format!(", {} {}", self.types.name(&it.ty), it.code)).collect();
+        let parameters: String = arguments
+            .iter()
+            .map(|it| format!(", {} {}", self.types.name(&it.ty), it.code))
+            .collect();
         format!(
             "{}{}\n{}\n{}\nnamespace rust {{\n\n{}\nSOA_INLINE void row(u64* record, u64 offset{parameters}) {{\n  bool clean;\n{}\n\n{}\n\
              {}:;\n}}\n\n{rest}\n}}  // namespace rust\n",

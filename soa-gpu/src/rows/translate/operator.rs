@@ -16,7 +16,11 @@ use crate::rows::tree::Function;
 
 impl Translation {
     /// A marked function of two values of this shape.
-    pub fn operator(shape: &'static Shape, id: &'static str, function: &Function) -> Result<Self, String> {
+    pub fn operator(
+        shape: &'static Shape,
+        id: &'static str,
+        function: &Function,
+    ) -> Result<Self, String> {
         Self::of_operator(shape, |emitter, values| {
             if let Some(result) = returns(emitter.inline(id, function, values))? {
                 emitter.line(format!("*a2.p = {};", result.code));
@@ -35,8 +39,11 @@ impl Translation {
         body: impl FnOnce(&mut Emitter, &[Value]) -> Flow<()>,
     ) -> Result<Self, String> {
         let (ty, mut emitter) = (Ty::value(shape), Emitter::default());
-        let arguments =
-            [Value::new("a0", ty.clone()), Value::new("a1", ty.clone()), Value::new("a2", Ty::Ref(ty.clone().into()))];
+        let arguments = [
+            Value::new("a0", ty.clone()),
+            Value::new("a1", ty.clone()),
+            Value::new("a2", Ty::Ref(ty.clone().into())),
+        ];
         body(&mut emitter, &arguments[..2]).map_err(reason)?;
         let mut rest = format!(
             "using Row = {};\nconstexpr int COLUMNS = {};\n",
@@ -55,7 +62,12 @@ impl Translation {
 }
 
 /// Visits the position, the type and the path of each column that has any bytes.
-fn each_column(shape: &'static Shape, path: &str, next: &mut usize, visit: &mut impl FnMut(usize, &Ty, &str)) {
+fn each_column(
+    shape: &'static Shape,
+    path: &str,
+    next: &mut usize,
+    visit: &mut impl FnMut(usize, &Ty, &str),
+) {
     let ty = Ty::value(shape);
     let parts: Vec<_> = match shape.kind() {
         Kind::Leaf(_) => {
@@ -76,12 +88,16 @@ impl Emitter {
     fn on_each_number(&mut self, name: &str, ty: &Ty, path: &str) -> Flow<()> {
         match ty {
             _ if ty.is_empty() => {}
-            Ty::Scalar(LeafType::Number(_)) => self.line(format!("(*a2.p){path} = {name}(a0{path}, a1{path});")),
+            Ty::Scalar(LeafType::Number(_)) => {
+                self.line(format!("(*a2.p){path} = {name}(a0{path}, a1{path});"))
+            }
             Ty::Scalar(_) => return refuse("`Sum`, `Min` and `Max` take only numbers"),
             Ty::Array(element, len) => {
                 let k = self.name("k");
                 let head = format!("for (u64 {k} = 0; {k} < {len}; ++{k})");
-                self.braces(&head, |it| it.on_each_number(name, element, &format!("{path}.v[{k}]")))?;
+                self.braces(&head, |it| {
+                    it.on_each_number(name, element, &format!("{path}.v[{k}]"))
+                })?;
             }
             _ => {
                 for (i, part) in ty.parts().iter().enumerate() {

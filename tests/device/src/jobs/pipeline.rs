@@ -14,7 +14,13 @@ pub struct Found {
 
 /// Appends every `nth` hit, and notes where it went.
 #[kernel]
-pub fn select(_: usize, hit: HitRef<'_>, nth: u32, out: Appender<'_, Hit>, places: Appender<'_, usize>) {
+pub fn select(
+    _: usize,
+    hit: HitRef<'_>,
+    nth: u32,
+    out: Appender<'_, Hit>,
+    places: Appender<'_, usize>,
+) {
     if hit.id.is_multiple_of(nth)
         && let Some(index) = out.push(hit.to_row())
     {

@@ -22,7 +22,9 @@ pub fn trials(device: &Device, can_run: bool) -> Vec<Trial> {
 fn lengths(device: &Device) -> Vec<usize> {
     match device.backend() {
         Backend::Cpu => vec![0, 1, 33, 35_003],
-        Backend::Cuda | Backend::Hip if !crate::fakes::loaded() => vec![0, 1, 33, 4096, 8501, 8_500_001],
+        Backend::Cuda | Backend::Hip if !crate::fakes::loaded() => {
+            vec![0, 1, 33, 4096, 8501, 8_500_001]
+        }
         _ => vec![0, 33, 8501],
     }
 }

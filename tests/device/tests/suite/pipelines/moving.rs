@@ -50,16 +50,27 @@ fn filter_keeps_rows_in_order(device: &Device) {
         let (all, mut out) = (hits(len + 1), vector(device, &hits(len)));
         let source = upload(device, &all);
         // The second mask starts unaligned, and has long stretches of each value.
-        let masks: [fn(usize) -> bool; 2] = [|i| noise(i).is_multiple_of(2), |i| i < 4200 || i % 1000 == 999];
+        let masks: [fn(usize) -> bool; 2] =
+            [|i| noise(i).is_multiple_of(2), |i| i < 4200 || i % 1000 == 999];
         for (skip, keeps) in masks.into_iter().enumerate() {
-            let mask = DeviceArray::upload(device, &(0..=len).map(keeps).collect::<Vec<_>>()).unwrap();
+            let mask =
+                DeviceArray::upload(device, &(0..=len).map(keeps).collect::<Vec<_>>()).unwrap();
             let range = skip..skip + len;
-            filter(&mut out, source.view().slice(range.clone()), mask.as_slice().slice(range.clone())).unwrap();
-            assert_rows(out.download(), &range.filter(|&i| keeps(i)).map(|i| all[i]).collect::<Vec<_>>());
+            filter(
+                &mut out,
+                source.view().slice(range.clone()),
+                mask.as_slice().slice(range.clone()),
+            )
+            .unwrap();
+            assert_rows(
+                out.download(),
+                &range.filter(|&i| keeps(i)).map(|i| all[i]).collect::<Vec<_>>(),
+            );
         }
     }
 
-    let (source, mut event) = (vector(device, &hits(90)), DeviceCollection::<Hit, Found>::zeroed(device, 10).unwrap());
+    let (source, mut event) =
+        (vector(device, &hits(90)), DeviceCollection::<Hit, Found>::zeroed(device, 10).unwrap());
     let mut frame = |below| {
         filter(event.as_vec_mut(|s| s.count)?, &source, &is_good::map(&source, below)?)?;
         device.wait()
@@ -70,15 +81,28 @@ fn filter_keeps_rows_in_order(device: &Device) {
     assert_rows(event.live(|s| s.count).unwrap().fixed().unwrap().download(), &[0, 2, 4].map(hit));
 
     let mask = vector(device, &[false, true, true]);
-    let (wide, mut out) = (device.upload(&SoaVec::from([1, 2, 3].map(many))).unwrap(), DeviceVec::with_capacity(device, 2).unwrap());
+    let (wide, mut out) = (
+        device.upload(&SoaVec::from([1, 2, 3].map(many))).unwrap(),
+        DeviceVec::with_capacity(device, 2).unwrap(),
+    );
     filter(&mut out, &wide, &mask).unwrap();
-    assert!(out.download().unwrap().to_vec().iter().map(|it| it.values).eq([2, 3].map(|i| many(i).values)));
+    assert!(
+        out.download()
+            .unwrap()
+            .to_vec()
+            .iter()
+            .map(|it| it.values)
+            .eq([2, 3].map(|i| many(i).values))
+    );
     let mut none = DeviceVec::with_capacity(device, 2).unwrap();
     filter(&mut none, &DeviceCollection::<Nothing>::zeroed(device, 3).unwrap(), &mask).unwrap();
     assert_eq!(none.len().unwrap(), 2);
 
     filter(event.as_vec_mut(|s| s.count).unwrap(), &source, &mask).unwrap();
-    assert_fails(device.wait(), "cannot launch `filter`: `keep` has 3 rows, but to match `source` it needs 90");
+    assert_fails(
+        device.wait(),
+        "cannot launch `filter`: `keep` has 3 rows, but to match `source` it needs 90",
+    );
 }
 
 fn indices_move_and_count_rows(device: &Device) {
@@ -118,7 +142,10 @@ fn arrays_of_structs_move_too(device: &Device) {
     scatter(&mut out, &indices, &source).unwrap();
     assert_no_allocation(device, || scatter(&mut out, &indices, &source).unwrap());
     assert_eq!(out.download().unwrap(), [1, 0, 2].map(hit));
-    assert_fails(gather(&mut upload(device, &hits(3)), &source, &indices), "between an array of structs and columns");
+    assert_fails(
+        gather(&mut upload(device, &hits(3)), &source, &indices),
+        "between an array of structs and columns",
+    );
     assert_fails(
         gather(out.as_mut_slice().slice(1..), &source, &indices),
         "`indices` has 3 rows, but to match `out` it needs 2",
@@ -132,7 +159,10 @@ fn a_bad_index_is_an_error_and_changes_nothing(device: &Device) {
     let (mut rows, mut counts) = (vector(device, &hits(5)), vector(device, &[8u64; 5]));
     let fails = |name, queued: soa_gpu::Result<()>| {
         queued.unwrap();
-        let message = format!("kernel `{name}` failed at row 700: index {} is out of range for length 5", 1u64 << 40);
+        let message = format!(
+            "kernel `{name}` failed at row 700: index {} is out of range for length 5",
+            1u64 << 40
+        );
         assert_fails(device.wait(), &message);
     };
     let mut out = DeviceCollection::<Hit>::zeroed(device, 3000).unwrap();

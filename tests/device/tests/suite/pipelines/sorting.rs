@@ -37,20 +37,27 @@ fn rows_sort_stably_by_narrow_keys(device: &Device) {
     check(device, &floats, f32::total_cmp);
     check(device, &[5i8, -128, 127, -1, 0, 5], i8::cmp);
     check(device, &[true, false, true, false], bool::cmp);
-    check(device, &[Charge::Positive, Charge::Negative, Charge::Neutral], |a, b| (*a as i16).cmp(&(*b as i16)));
+    check(device, &[Charge::Positive, Charge::Negative, Charge::Neutral], |a, b| {
+        (*a as i16).cmp(&(*b as i16))
+    });
     check(device, &[7u32; 40], u32::cmp);
 
-    let (mut structs, keys) = (DeviceArray::upload(device, &hits(3)).unwrap(), upload(device, &[2u8, 0, 1]));
+    let (mut structs, keys) =
+        (DeviceArray::upload(device, &hits(3)).unwrap(), upload(device, &[2u8, 0, 1]));
     sort_by_key(&mut structs, &keys).unwrap();
     assert_no_allocation(device, || sort_by_key(&mut structs, &keys).unwrap());
     assert_eq!(structs.download().unwrap(), [2, 0, 1].map(hit));
 
     let mut many = DeviceCollection::<Nothing>::zeroed(device, 1 << 32).unwrap();
-    assert_fails(sort_by_key(&mut many, &keys), "`keys` has 3 rows, but to match `rows` it needs 4294967296");
+    assert_fails(
+        sort_by_key(&mut many, &keys),
+        "`keys` has 3 rows, but to match `rows` it needs 4294967296",
+    );
 }
 
 fn wide_keys_sort_too(device: &Device) {
-    let keys: Vec<_> = (0..2100).map(|i| (noise(i) & 0xc000_0100_0000_0003).cast_signed()).collect();
+    let keys: Vec<_> =
+        (0..2100).map(|i| (noise(i) & 0xc000_0100_0000_0003).cast_signed()).collect();
     check(device, &keys, i64::cmp);
     check(device, &[1e300, -0.0, f64::NEG_INFINITY, 0.1, 0.0, -0.1], f64::total_cmp);
 }

@@ -45,7 +45,8 @@ fn appended_rows_reach_the_next_kernel(device: &Device) {
     let source = upload(device, &hits(1000));
     let (mut out, mut places) = (vector(device, &[hit(5000)]), vector(device, &[5000usize]));
     out.reserve(334).and(places.reserve(334)).unwrap();
-    let (others, mut visits) = (vector(device, &hits(7)), DeviceArray::<u32>::zeroed(device, 400).unwrap());
+    let (others, mut visits) =
+        (vector(device, &hits(7)), DeviceArray::<u32>::zeroed(device, 400).unwrap());
     select::queue(&source, 3, &mut out, &mut places).unwrap();
     mark::queue(&mut out, &places, &others, &mut visits).unwrap();
 
@@ -67,14 +68,20 @@ fn overflow_gives_both_numbers_and_keeps_what_fits(device: &Device) {
     for capacity in [0, 128] {
         let mut out = DeviceVec::with_capacity(device, capacity).unwrap();
         let error = select::run(&source, 2, &mut out, &mut places).unwrap_err();
-        assert!(matches!(error, Error::Overflow { len: 500, capacity: room } if room == capacity), "{error}");
+        assert!(
+            matches!(error, Error::Overflow { len: 500, capacity: room } if room == capacity),
+            "{error}"
+        );
         let kept = out.download().unwrap().to_vec();
         assert_eq!((kept.len(), places.len().unwrap()), (capacity, capacity));
         assert!(kept.iter().all(|row| *row == hit(row.id as usize) && row.id % 2 == 0));
     }
     let mut out = DeviceVec::with_capacity(device, 500).unwrap();
     select::run(&source, 2, &mut out, &mut places).unwrap();
-    assert_fails(select::run(&source, 1000, &mut out, &mut places), "501 rows do not fit in a capacity of 500");
+    assert_fails(
+        select::run(&source, 1000, &mut out, &mut places),
+        "501 rows do not fit in a capacity of 500",
+    );
 }
 
 fn a_scalar_is_a_live_length(device: &Device) {
@@ -89,8 +96,12 @@ fn a_scalar_is_a_live_length(device: &Device) {
 
     // Rows beside the borrowed ones would show a write past the end.
     let (rows, scalars) = event.parts_mut();
-    let front = rows.slice(..20).into_vec_mut(scalars.split().column_mut(|s| s.count).unwrap()).unwrap();
-    assert_fails(select::run(&source, 1, front, &mut places), "110 rows do not fit in a capacity of 20");
+    let front =
+        rows.slice(..20).into_vec_mut(scalars.split().column_mut(|s| s.count).unwrap()).unwrap();
+    assert_fails(
+        select::run(&source, 1, front, &mut places),
+        "110 rows do not fit in a capacity of 20",
+    );
     let back = event.download().unwrap();
     assert_eq!(*back.scalars().count, 20);
     assert_eq!(back.to_vec()[20..], Collection::<Hit>::zeroed(20).to_vec());
@@ -100,9 +111,15 @@ fn a_scalar_is_a_live_length(device: &Device) {
         *bad.scalars_mut().count = count;
         let mut event = device.upload(&bad).unwrap();
         let message = format!("{} rows do not fit in a capacity of 40", count.cast_unsigned());
-        assert_fails(mark::run(event.as_vec_mut(|s| s.count).unwrap(), &places, &others, &mut visits), &message);
+        assert_fails(
+            mark::run(event.as_vec_mut(|s| s.count).unwrap(), &places, &others, &mut visits),
+            &message,
+        );
         assert_fails(event.live(|s| s.count).unwrap().len(), &message);
-        assert_fails(select::run(&source, 1, event.as_vec_mut(|s| s.count).unwrap(), &mut places), "capacity of 40");
+        assert_fails(
+            select::run(&source, 1, event.as_vec_mut(|s| s.count).unwrap(), &mut places),
+            "capacity of 40",
+        );
         assert_eq!(event.download().unwrap().as_bytes(), bad.as_bytes());
     }
     assert_fails(source.view().with_len(visits.as_slice()), "must be one value there, not 100");
@@ -122,7 +139,10 @@ fn live_lengths_must_agree(device: &Device) {
             &format!("`visits` has {len} rows, but to match `hit` it needs 5"),
         );
     }
-    assert_fails(mark::run_over(device, 0..5, &mut rows, &five, &others, &mut visits), "has a live length");
+    assert_fails(
+        mark::run_over(device, 0..5, &mut rows, &five, &others, &mut visits),
+        "has a live length",
+    );
     assert_rows(rows.download(), &hits(5));
 }
 
