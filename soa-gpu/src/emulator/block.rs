@@ -7,7 +7,7 @@
 use std::ffi::c_void;
 use std::ops::Range;
 
-use corosensei::stack::DefaultStack;
+use corosensei::stack::{DefaultStack, Stack};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 
 use super::wait::{self, Reason, Wait};
@@ -47,6 +47,8 @@ pub struct Block {
 
 pub type RunThreads = unsafe extern "C" fn(*mut Block, *const *const c_void, &Yielder<(), Wait>);
 
+pub type ForgetFrames = unsafe extern "C" fn(lowest: usize, bytes: usize);
+
 type Fiber = Coroutine<(), Wait, (), DefaultStack>;
 
 extern "C" fn suspend(fiber: &Yielder<(), Wait>, wait: &Wait) {
@@ -55,6 +57,7 @@ extern "C" fn suspend(fiber: &Yielder<(), Wait>, wait: &Wait) {
 
 pub struct Launch {
     pub run_threads: RunThreads,
+    pub forget_frames: ForgetFrames,
     pub parameters: *const *const c_void,
     pub grid: Grid,
     pub order: ThreadOrder,
@@ -211,7 +214,7 @@ impl<'a> Worker<'a> {
             }
         }
         self.waiting_count -= 1;
-        self.stacks.push(abandon(fiber));
+        self.stacks.push(self.launch.take_stack(fiber));
         outcome
     }
 
@@ -239,14 +242,25 @@ impl<'a> Worker<'a> {
 
 impl Drop for Worker<'_> {
     fn drop(&mut self) {
-        self.waiting.drain(..).flatten().for_each(|(fiber, _)| drop(abandon(fiber)));
+        self.waiting.drain(..).flatten().for_each(|(fiber, _)| drop(self.launch.take_stack(fiber)));
         // SAFETY: it came from a `Box`, and no fiber is left.
         drop(unsafe { Box::from_raw(self.block) });
     }
 }
 
-fn abandon(mut fiber: Fiber) -> DefaultStack {
-    // SAFETY: the Rust frames on the stack own nothing, and a GPU runs no destructors here either.
-    unsafe { fiber.force_reset() };
-    fiber.into_stack()
+impl Launch {
+    /// The stack of a fiber that has ended, or that will never go on.
+    fn take_stack(&self, mut fiber: Fiber) -> DefaultStack {
+        if fiber.done() {
+            return fiber.into_stack();
+        }
+        // SAFETY: the Rust frames on the stack own nothing, and a GPU runs no destructors here either.
+        unsafe { fiber.force_reset() };
+        let stack = fiber.into_stack();
+        // SAFETY: the library is loaded, and this is the stack's memory.
+        unsafe {
+            (self.forget_frames)(stack.limit().get(), stack.base().get() - stack.limit().get())
+        };
+        stack
+    }
 }

@@ -1,5 +1,18 @@
 // What the emulator calls in a compiled kernel.
 
+// AddressSanitizer must be told when a stack's frames are dropped without returning.
+#if defined(__has_feature) && !defined(__SANITIZE_ADDRESS__)
+#if __has_feature(address_sanitizer)
+#define __SANITIZE_ADDRESS__ 1
+#endif
+#endif
+extern "C" void __asan_unpoison_memory_region(const volatile void*, __SIZE_TYPE__);
+SOA_EXPORT void soa_forget_frames(const void* lowest, __SIZE_TYPE__ bytes) {
+#ifdef __SANITIZE_ADDRESS__
+  __asan_unpoison_memory_region(lowest, bytes);
+#endif
+}
+
 namespace soa_emulator {
 
 // The bytes of one parameter, which need not be aligned where the host keeps them.

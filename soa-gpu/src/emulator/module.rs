@@ -6,16 +6,17 @@ use std::ffi::c_void;
 use libloading::Library;
 use tempfile::TempDir;
 
-use super::block::{Launch, RunThreads, ThreadOrder};
+use super::block::{ForgetFrames, Launch, RunThreads, ThreadOrder};
 use super::schedule;
 use crate::backend::Fault;
 use crate::{Error, Grid, Result};
 
 pub struct Module {
     run_threads: RunThreads,
+    forget_frames: ForgetFrames,
     warp_size: u32,
     fault_record: unsafe extern "C" fn() -> *mut Fault,
-    /// Keeps the two functions valid.
+    /// Keeps the functions valid.
     _library: Library,
     /// Windows cannot delete a library while it is loaded.
     _folder: Option<TempDir>,
@@ -44,6 +45,7 @@ impl Module {
                 *library.get("soa_warp_size").map_err(failed)?;
             Ok(Self {
                 warp_size: warp_size(),
+                forget_frames: *library.get("soa_forget_frames").map_err(failed)?,
                 run_threads: *library.get("soa_run_threads").map_err(failed)?,
                 fault_record: *library.get("soa_fault_record").map_err(failed)?,
                 _library: library,
@@ -71,8 +73,9 @@ impl Module {
         order: ThreadOrder,
         parameters: *const *const c_void,
     ) -> Result<()> {
-        let Self { run_threads, warp_size, .. } = *self;
-        let launch = Launch { run_threads, parameters, grid, order, warp_size, shared_bytes };
+        let Self { run_threads, forget_frames, warp_size, .. } = *self;
+        let launch =
+            Launch { run_threads, forget_frames, parameters, grid, order, warp_size, shared_bytes };
         // SAFETY: the caller's promise.
         unsafe { schedule::run(&launch) }
     }
