@@ -12,6 +12,7 @@ mod harness;
 mod kernels;
 mod layouts;
 mod rows;
+mod tiles;
 
 use harness::{Bench, Result};
 
@@ -21,6 +22,7 @@ const SECTIONS: &[Section] = &[
     ("kernels", kernels::run),
     ("layouts", layouts::run),
     ("copies", copies::run),
+    ("tiles", tiles::run),
     ("launch", kernels::launch),
 ];
 

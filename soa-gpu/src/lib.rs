@@ -79,6 +79,7 @@ pub use vec::*;
 /// | `fill::run(arguments..)` | runs it for each row, where the [arguments](KernelArgument) are, and waits |
 /// | `fill::queue(arguments..)` | the same with no wait; a failure surfaces at [`Device::wait`] or a download |
 /// | `fill::run_over(&device, a..b, arguments..)` | runs it for each of these indices |
+/// | `fill::run_staged(path, arguments..)` | `run` with the columns [staged](tiles) in shared memory; likewise `queue_staged` and `compile_staged` |
 /// | `fill::source()` | the generated C++ |
 /// | `fill::compile("sm_90")` | the [`Binary`] for an architecture, with no GPU |
 ///

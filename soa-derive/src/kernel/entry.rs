@@ -103,8 +103,8 @@ pub fn functions(krate: &Path, signature: &Signature, twin: &Ident) -> TokenStre
     let Launch { names, texts, pattern, list, parameters } = Launch::new(krate, inputs);
     let callee = callee(krate, signature, twin);
     let (name, result) = (signature.ident.unraw().to_string(), quote!(#krate::Result<()>));
-    let (device, rows) =
-        (Ident::new("device", Span::mixed_site()), Ident::new("indices", Span::mixed_site()));
+    let [device, rows, path] =
+        ["device", "indices", "copy_path"].map(|name| Ident::new(name, Span::mixed_site()));
 
     quote! {
         /// Runs the kernel once for each row, where its arguments are, and waits for it.
@@ -124,6 +124,16 @@ pub fn functions(krate: &Path, signature: &Signature, twin: &Ident) -> TokenStre
             Self::start(#k::Mode::Over(#device, #rows), #(#names),*)
         }
 
+        /// Like `run`, with the columns staged in shared memory by this path.
+        pub fn run_staged<'launch>(#path: #krate::tiles::CopyPath, #parameters) -> #result {
+            Self::start(#k::Mode::Staged { path: #path, queued: false }, #(#names),*)
+        }
+
+        /// Like `queue`, with the columns staged in shared memory by this path.
+        pub fn queue_staged<'launch>(#path: #krate::tiles::CopyPath, #parameters) -> #result {
+            Self::start(#k::Mode::Staged { path: #path, queued: true }, #(#names),*)
+        }
+
         /// The generated C++.
         pub fn source() -> #k::String {
             Self::program().source()
@@ -132,6 +142,13 @@ pub fn functions(krate: &Path, signature: &Signature, twin: &Ident) -> TokenStre
         /// Compiles the kernel for an architecture such as `sm_90` or `gfx942`. It needs no GPU.
         pub fn compile(architecture: &::core::primitive::str) -> #krate::Result<#krate::Binary> {
             Self::program().compile(architecture)
+        }
+
+        /// Like `compile`, for the form that `run_staged` runs.
+        pub fn compile_staged(
+            #path: #krate::tiles::CopyPath, architecture: &::core::primitive::str
+        ) -> #krate::Result<#krate::Binary> {
+            Self::program().compile_staged(#path, architecture)
         }
 
         fn program() -> &'static #k::Program {

@@ -75,7 +75,10 @@ impl Queue {
             let (translation, first_index) = (translation.clone(), indices.start);
             words[3] = self.records.add(Pending::Rows { program, translation, first_index });
         }
-        let mut grid = Grid::for_rows(steps.max(count - wide));
+        let mut grid = match plan.tiles {
+            Some((_, rows)) => crate::tiles::grid(runtime.facts().multiprocessors, count, rows),
+            None => Grid::for_rows(steps.max(count - wide)),
+        };
         let most = if variant.live == 0 { MOST_BLOCKS } else { MOST_LIVE_BLOCKS };
         grid.blocks[0] = grid.blocks[0].clamp(1, most);
         // SAFETY: the caller's promise; generated source stays within its rows and checks the rest.

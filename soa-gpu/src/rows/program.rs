@@ -17,6 +17,7 @@ use super::survey::{Agreed, MOST_INDICES, Survey, live_count};
 use super::translate::{ENTRY, Translation, Variant};
 use super::tree::Callee;
 use super::words::Words;
+use crate::tiles::CopyPath;
 use crate::vec::{Length, Problem};
 use crate::{Backend, Binary, Device, Error, Result};
 
@@ -27,6 +28,7 @@ pub enum Mode<'a> {
     Run,
     Queue,
     Over(&'a Device, Range<usize>),
+    Staged { path: CopyPath, queued: bool },
 }
 
 #[derive(Clone, Copy)]
@@ -110,13 +112,20 @@ impl Program {
     }
 
     pub fn compile(&self, architecture: &str) -> Result<Binary> {
-        Binary::compile(&self.for_columns()?.source(self.name), ENTRY, architecture)
+        self.compile_variant(architecture, Variant::default())
     }
 
     /// The form that runs when the parameters with a bit in `live` have live lengths.
     pub fn compile_live(&self, architecture: &str, live: u128) -> Result<Binary> {
-        let translation = self.translation(Variant { structs: 0, live })?;
-        Binary::compile(&translation.source(self.name), ENTRY, architecture)
+        self.compile_variant(architecture, Variant { live, ..Variant::default() })
+    }
+
+    pub fn compile_staged(&self, path: CopyPath, architecture: &str) -> Result<Binary> {
+        self.compile_variant(architecture, Variant { staging: Some(path), ..Variant::default() })
+    }
+
+    fn compile_variant(&self, architecture: &str, variant: Variant) -> Result<Binary> {
+        Binary::compile(&self.translation(variant)?.source(self.name), ENTRY, architecture)
     }
 
     #[cold]
@@ -141,13 +150,14 @@ pub unsafe fn start<'a, L: List<'a>>(
 ) -> Result<()> {
     // A kernel that a device would refuse is refused everywhere.
     program.for_columns()?;
-    let queued = matches!(mode, Mode::Queue);
-    let over = match mode {
-        Mode::Over(device, indices) => Some((device, indices)),
-        _ => None,
+    let (queued, over, staging) = match mode {
+        Mode::Run => (false, None, None),
+        Mode::Queue => (true, None, None),
+        Mode::Over(device, indices) => (false, Some((device, indices)), None),
+        Mode::Staged { path, queued } => (queued, None, Some(path)),
     };
     let first = over.as_ref().map_or(0, |(_, indices)| indices.start);
-    let agreed = Survey::new(program, 0, queued, over).of(&arguments)?;
+    let agreed = Agreed { staging, ..Survey::new(program, 0, queued, over).of(&arguments)? };
     // SAFETY: the caller's promise, and the survey has passed.
     unsafe { launch(program, agreed, first, queued, None, arguments, body) }
 }
@@ -160,7 +170,7 @@ pub unsafe fn start<'a, L: List<'a>>(
 #[inline]
 pub(super) unsafe fn launch<'a, L: List<'a>>(
     program: &'static Program,
-    Agreed { device, mut count, live }: Agreed<'_>,
+    Agreed { device, mut count, live, staging }: Agreed<'_>,
     first: usize,
     queued: bool,
     count_to: Option<Length>,
@@ -169,6 +179,7 @@ pub(super) unsafe fn launch<'a, L: List<'a>>(
 ) -> Result<()> {
     if let Some(device) = device.filter(|device| device.backend() != Backend::Cpu) {
         let mut words = Words::new();
+        words.variant.staging = staging;
         arguments.encode(&mut words, device)?;
         if live {
             words.words.push(count_to.map_or(0, Length::word));

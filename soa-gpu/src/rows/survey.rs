@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::feed::Role;
 use super::list::{List, Seen};
 use super::program::Program;
+use crate::tiles::CopyPath;
 use crate::vec::Problem;
 use crate::{Backend, Device, Result};
 
@@ -35,6 +36,8 @@ pub struct Agreed<'a> {
     /// The number of indices, or with live lengths the most that there can be.
     pub count: usize,
     pub live: bool,
+    /// What moves the columns through shared memory, if they go that way.
+    pub staging: Option<CopyPath>,
 }
 
 impl<'a> Survey<'a> {
@@ -136,8 +139,12 @@ impl<'a> Survey<'a> {
         if count > MOST_INDICES {
             self.conflict(format_args!("a launch has fewer than 2^40 rows, not {count}"));
         }
-        let agreed =
-            Agreed { device: self.device.map(|(device, _)| device), count, live: self.live };
+        let agreed = Agreed {
+            device: self.device.map(|(device, _)| device),
+            count,
+            live: self.live,
+            staging: None,
+        };
         self.conflict.map_or(Ok(agreed), |reason| Err(self.program.refuse(reason)))
     }
 }

@@ -3,6 +3,8 @@
 //! A C++ kernel stages columns with `soa::tiles`, and a row kernel with its `run_staged`. The manual's
 //! page on tiles describes both.
 
+pub(crate) mod rows;
+
 use crate::header::device_files;
 use crate::{Device, Grid};
 

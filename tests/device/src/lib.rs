@@ -10,9 +10,9 @@ pub mod rows;
 pub mod staging;
 
 use libtest_mimic::Trial;
-use soa_gpu::Source;
+use soa_gpu::{DeviceCollection, Source};
 
-/// Every kernel in kernels/, and the source that holds it.
+/// Every kernel in C++, and the source that holds it.
 pub fn all_kernels() -> Vec<(Source, &'static str)> {
     let files = [
         (proxy_fill(), &["fill_soa"][..]),
@@ -38,6 +38,9 @@ pub fn all_kernels() -> Vec<(Source, &'static str)> {
         (staging::stencil(), &["stencil"]),
         (staging::tiles(), &["staged"]),
         (staging::tensors(), &["tensors"]),
+        (DeviceCollection::<rows::Hit>::transpose_source(), &["transpose"]),
+        (DeviceCollection::<rows::Many>::transpose_source(), &["transpose"]),
+        (staging::tensor_tiles(), &["tensor_tiles"]),
         (odd_names(), &["odd_names", "last_of_many", "far_row"]),
     ];
     files

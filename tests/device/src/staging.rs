@@ -1,7 +1,7 @@
 //! The structs and the device source of the tests of tiles and tensors.
 
 use soa_core::Soa;
-use soa_gpu::Source;
+use soa_gpu::{Source, kernel};
 
 use crate::rows::Cell;
 
@@ -43,6 +43,25 @@ pub struct Block {
 pub struct Point {
     pub heat: f32,
     pub mean: f32,
+}
+
+/// Each index owns two rows of one argument and one of another, and can fail.
+#[kernel]
+pub fn churn(i: usize, rows: [LooseMut<'_>; 2], by: &u8, table: &[u32]) {
+    let [first, second] = rows;
+    *first.half += u16::from(*by);
+    second.triple[i % 3] = *first.byte;
+    *second.pair[i % 2] += table[usize::from(*by)];
+    *first.sum = i as u32;
+}
+
+#[kernel]
+pub fn touch_wide(i: usize, row: &mut [u32; 400]) {
+    row[i % 400] = 1;
+}
+
+pub fn tensor_tiles() -> Source {
+    Source::new("tensor_tiles.cu", include_str!("../../../benches/gpu/tensor_tiles.cu"))
 }
 
 pub fn add_one() -> Source {

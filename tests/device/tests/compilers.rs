@@ -40,6 +40,11 @@ fn main() {
                 tiles_use_the_engine_only_if_asked,
             );
             add(
+                "staged_row_kernels_use_the_engine_only_if_asked",
+                present && has_cuobjdump,
+                staged_row_kernels_use_the_engine_only_if_asked,
+            );
+            add(
                 "tensors_use_the_engine_only_if_asked",
                 present && has_cuobjdump,
                 tensors_use_the_engine_only_if_asked,
@@ -208,6 +213,7 @@ fn the_bulk_path_compiles(arch: &str) {
     let width = if arch.starts_with("gfx9") { 64 } else { 32 };
     let text = format!("static_assert(soa::warp_size == {width}); __global__ void idle() {{}}");
     Binary::compile(&Source::new("idle.cu", text), "idle", arch).unwrap();
+    staging::churn::compile_staged(CopyPath::Bulk, arch).unwrap();
     for (source, kernel) in [(staging::tiles(), "staged"), (staging::tensors(), "tensors")] {
         Binary::compile(&source.copy_path(CopyPath::Bulk), kernel, arch).unwrap();
     }
@@ -243,6 +249,20 @@ fn tiles_use_the_engine_only_if_asked(arch: &str) {
             assert_has(&code, &["STL", "LD.E", "ST.E"], false);
         }
     }
+}
+
+fn staged_row_kernels_use_the_engine_only_if_asked(arch: &str) {
+    for compile in [jobs::axpy::compile_staged, staging::churn::compile_staged] {
+        for path in [CopyPath::Portable, CopyPath::Bulk] {
+            let code = disassemble(&compile(path, arch).unwrap(), "kernel");
+            assert_has(&code, &BULK, path == CopyPath::Bulk && arch != "sm_75");
+            assert_has(&code, &["LDS", "STS"], true);
+        }
+    }
+    // Rows that do not fit are not staged.
+    let code =
+        disassemble(&staging::touch_wide::compile_staged(CopyPath::Bulk, arch).unwrap(), "kernel");
+    assert_has(&code, &["LDS", "UBLKCP"], false);
 }
 
 fn tensors_use_the_engine_only_if_asked(arch: &str) {

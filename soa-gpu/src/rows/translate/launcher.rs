@@ -12,6 +12,8 @@ use super::Variant;
 use super::emitter::{Emitter, Flow, refuse};
 use super::live::LiveArguments;
 use super::ty::{Of, Ty};
+use crate::tiles::CopyPath;
+use crate::tiles::rows::{StagedColumn, staged_loop};
 
 /// The first index, the number of indices, how many go in wide steps, and where failures are recorded.
 pub const HEAD: usize = 4;
@@ -60,6 +62,8 @@ pub struct Plan {
     pub wide_step: usize,
     /// The alignment that each of these words must have for the wide loop.
     pub alignments: Vec<(usize, usize)>,
+    /// The path and the indices in a tile, if the columns are staged.
+    pub tiles: Option<(CopyPath, usize)>,
 }
 
 impl<'a> Launcher<'a> {
@@ -94,6 +98,19 @@ impl<'a> Launcher<'a> {
             "struct Launch {{\n{members}}};\n\n\
              __global__ void kernel({constant}Launch launch) {{\n  bool clean;\n  u64* const record = (u64*)launch.w3;\n{prologue}"
         );
+        if let Some(path) = variant.staging {
+            let staged = |stream: &Stream| StagedColumn {
+                word: stream.word,
+                element: launcher.emitter.types.name(&stream.element).to_string(),
+                align: stream.element.align(),
+                bytes: stream.bytes(),
+                mutable: stream.mutable,
+            };
+            if let Some((code, rows)) = staged_loop(streams.iter().map(staged).collect(), &wide) {
+                let plan = Plan { tiles: Some((path, rows)), ..Plan::default() };
+                return Ok((text + &code + "}\n", plan));
+            }
+        }
         // Each loop usually runs once. Unrolling it would cost every thread a 64-bit division.
         if step > 0 {
             let (mut loads, mut stores) = (String::new(), String::new());
@@ -130,7 +147,7 @@ impl<'a> Launcher<'a> {
             .filter(|_| step > 0)
             .map(|stream| (stream.word, stream.pack_align(step)))
             .collect();
-        Ok((text, Plan { wide_step: step, alignments }))
+        Ok((text, Plan { wide_step: step, alignments, tiles: None }))
     }
 
     /// Enough indices to fill a vector of the narrowest column, as far as the limits allow.

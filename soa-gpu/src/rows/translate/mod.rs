@@ -19,17 +19,20 @@ use ty::Ty;
 use super::Cause;
 use super::tree::Function;
 use crate::Source;
+use crate::tiles::CopyPath;
 
 /// The name of the `__global__` function.
 pub const ENTRY: &str = "rust::kernel";
 
-/// What a kernel's source depends on, besides its code. Each has a bit for each parameter after the index.
+/// What a kernel's source depends on, besides its code. Each mask has a bit for each parameter after the index.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Variant {
     /// Its rows lie in an array of structs.
     pub structs: u128,
     /// Its length lies on the device.
     pub live: u128,
+    /// What moves the columns through shared memory, if they go that way.
+    pub staging: Option<CopyPath>,
 }
 
 pub struct Translation {
@@ -57,7 +60,8 @@ impl Translation {
     }
 
     pub fn source(&self, name: &str) -> Source {
-        Source::new(format!("{name}.cu"), &*self.text).range_checks(false)
+        let source = Source::new(format!("{name}.cu"), &*self.text).range_checks(false);
+        source.copy_path(self.plan.tiles.map(|(path, _)| path).unwrap_or_default())
     }
 }
 

@@ -3,6 +3,7 @@
 //! Each job checks itself against a model on the host, and returns all the bytes that it produced.
 
 mod maps;
+mod rows;
 mod tensors;
 mod tiles;
 
@@ -16,7 +17,8 @@ type Job = fn(&Device, CopyPath) -> Vec<u8>;
 pub fn trials(device: &Device, compiles: bool) -> Vec<Trial> {
     let has_engine = CopyPath::Bulk.is_hardware_on(device);
     let on_gpu = has_engine && !crate::fakes::loaded();
-    let jobs: [(_, Job); 2] = [("tiles", tiles::job), ("tensors", tensors::job)];
+    let jobs: [(_, Job); 3] =
+        [("rows", rows::job), ("tiles", tiles::job), ("tensors", tensors::job)];
     let mut trials = maps::trials(device);
     for (name, job) in jobs {
         // What the fake CUDA driver adds to the emulator is its own tensor maps.
