@@ -24,7 +24,7 @@ macro_rules! forward_iterator {
     ([$($generics:tt)*] $ty:ty => $field:tt: $item:ty) => {
         forward_iterator!([$($generics)*] $ty => $field: $item, |_this, item| item);
     };
-    ([$($generics:tt)*] $ty:ty => $field:tt: $item:ty, |$this:ident, $inner:ident| $convert:expr) => {
+    ([$($generics:tt)*] $ty:ty => $field:tt: $item:ty, |$this:ident, $inner:ident| $convert:expr $(, { $($more:tt)* })?) => {
         impl<$($generics)*> Iterator for $ty {
             type Item = $item;
 
@@ -37,6 +37,7 @@ macro_rules! forward_iterator {
             }
 
             counts_without_walking!();
+            $($($more)*)?
         }
 
         impl<$($generics)*> DoubleEndedIterator for $ty {

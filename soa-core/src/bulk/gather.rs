@@ -6,13 +6,16 @@ use allocator_api2::alloc::Allocator;
 use super::index::{Index, check, check_count};
 use crate::shape::columns;
 use crate::slice::column::indexed;
+use crate::slice::column::transpose::ColumnSet;
 use crate::slice::store::{Store, on_row};
 #[cfg(feature = "alloc")]
-use crate::{CloneRow, SoaVec};
+use crate::{CloneRow, SoaVec, row::cursor::Pointer, slice::column::transpose};
 use crate::{CloneSource, Soa, SoaSlice};
 
 impl<T: Soa> SoaSlice<T> {
     /// A clone of the row at each index. Indices may repeat.
+    ///
+    /// If it reads most rows, it may take up to 32 bytes of scratch memory for each, to go faster.
     ///
     /// ```
     /// use soa_core::{Soa, SoaVec};
@@ -36,7 +39,10 @@ impl<T: Soa> SoaSlice<T> {
         T: CloneRow,
     {
         let mut picked = SoaVec::with_capacity(indices.len());
-        self.gather_into(indices, &mut picked);
+        // SAFETY: it is called with the rows, the indices and the room that it needs.
+        self.gather_after(indices, &mut picked, |from, to| unsafe {
+            transpose::gather::<T, I>(from, to, indices)
+        });
         picked
     }
 
@@ -51,6 +57,20 @@ impl<T: Soa> SoaSlice<T> {
     where
         T: CloneRow,
     {
+        self.gather_after(indices, target, |_, _| &ColumnSet::EMPTY);
+    }
+
+    /// For `pod` rows, `first` may gather some columns from the checked indices, and says which.
+    #[cfg(feature = "alloc")]
+    #[track_caller]
+    fn gather_after<I: Index, A: Allocator>(
+        &self,
+        indices: &[I],
+        target: &mut SoaVec<T, A>,
+        first: impl FnOnce((&[Pointer], usize), &[Pointer]) -> &'static ColumnSet,
+    ) where
+        T: CloneRow,
+    {
         check(indices, self.len());
         target.clear();
         if !T::SHAPE.is_pod() {
@@ -61,7 +81,13 @@ impl<T: Soa> SoaSlice<T> {
         unsafe {
             target.append_with(indices.len(), |room| {
                 let rows = (self.table().pointers(), self.len());
-                indexed::gather(columns::<T>(), rows, room.pointers(), indices);
+                indexed::gather(
+                    columns::<T>(),
+                    rows,
+                    room.pointers(),
+                    indices,
+                    first(rows, room.pointers()),
+                );
             });
         }
     }
@@ -83,7 +109,15 @@ impl<T: Soa> SoaSlice<T> {
                 check(indices, source.len());
                 let from = (source.table().pointers(), source.len());
                 // SAFETY: the indices were checked, `pod` rows are bits, and `self` is exclusive.
-                unsafe { indexed::gather(columns::<T>(), from, self.table().pointers(), indices) }
+                unsafe {
+                    indexed::gather(
+                        columns::<T>(),
+                        from,
+                        self.table().pointers(),
+                        indices,
+                        &ColumnSet::EMPTY,
+                    )
+                }
             }
             _ => {
                 check(indices, source.row_count());
@@ -131,9 +165,9 @@ pub(crate) unsafe fn scatter<T: Soa, I: Index>(
     );
     // SAFETY: the indices and their number were checked, and `pod` rows are bits.
     unsafe {
-        match view {
-            Some(from) => {
-                indexed::scatter(columns::<T>(), from.table().pointers(), (rows, len), indices)
+        match view.zip(rows.flat()) {
+            Some((from, to)) => {
+                indexed::scatter(columns::<T>(), from.table().pointers(), (to, len), indices)
             }
             None => (0..).zip(indices).for_each(|(i, index)| {
                 drop(on_row!(rows, T, replace(index.widen(), source.clone_at(i))));

@@ -7,7 +7,7 @@ use crate::loops::vectorised;
     message = "row indices are `u32` or `usize`, not `{Self}`",
     note = "give a list of literals its type, as in `&[2u32, 0]`"
 )]
-pub trait Index: Copy + Ord + Sealed {
+pub trait Index: Copy + Ord + Sealed + 'static {
     #[doc(hidden)]
     fn widen(self) -> usize;
 

@@ -28,7 +28,7 @@ mod sealed {
 
         /// A NaN ranks last if `LEAST` is wanted, and else first.
         fn rank<const LEAST: bool>(self) -> Self::Rank;
-        fn with_rank(rank: Self::Rank) -> Self;
+        fn with_rank<const LEAST: bool>(rank: Self::Rank) -> Self;
     }
 }
 use sealed::Reduces;
@@ -49,7 +49,7 @@ macro_rules! integers {
                 self
             }
 
-            fn with_rank(rank: Self) -> Self {
+            fn with_rank<const LEAST: bool>(rank: Self) -> Self {
                 rank
             }
         }
@@ -93,6 +93,13 @@ integers! {
     isize => i64, |block| total!(block in halves of i64);
 }
 
+/// What to add to a key so that the NaNs at the wanted end wrap round to the other.
+macro_rules! nans {
+    ($ty:ty, $rank:ty, $least:ident) => {
+        (<$rank>::MAX - <$ty>::INFINITY.sort_key()) * if $least { -1 } else { 1 }
+    };
+}
+
 macro_rules! floats {
     ($($ty:ty => $rank:ty;)*) => {$(
         impl Reduces for $ty {
@@ -106,13 +113,13 @@ macro_rules! floats {
 
             #[inline(always)]
             fn rank<const LEAST: bool>(self) -> $rank {
-                let nan = if LEAST { <$rank>::MAX } else { <$rank>::MIN };
-                if self.is_nan() { nan } else { self.sort_key() }
+                self.sort_key().wrapping_add(nans!($ty, $rank, LEAST))
             }
 
-            fn with_rank(rank: $rank) -> Self {
-                // The mapping is its own inverse.
-                Self::from_bits(Self::from_bits(rank as _).sort_key() as _)
+            fn with_rank<const LEAST: bool>(rank: $rank) -> Self {
+                // The mapping to keys is its own inverse.
+                let key = rank.wrapping_sub(nans!($ty, $rank, LEAST));
+                Self::from_bits(Self::from_bits(key as _).sort_key() as _)
             }
         }
 
@@ -183,7 +190,7 @@ fn extreme<'a, N: Number, const LEAST: bool>(
         vectorised(|| block.iter().map(|x| x.rank::<LEAST>()).fold(first, pick::<_, LEAST>))
     };
     let best = || tree(pace, values, values.len(), &block, &(pick::<_, LEAST> as fn(_, _) -> _));
-    (!values.is_empty()).then(best).map(N::with_rank)
+    (!values.is_empty()).then(best).map(N::with_rank::<LEAST>)
 }
 
 /// The sum of a column.

@@ -12,6 +12,10 @@ use crate::Error;
 /// `alloc_zeroed` touches every page, so a block takes some slack and aligns itself.
 const NATIVE_ALIGN: usize = 16;
 
+/// From this size on, glibc maps each block anew. A block that grows past it is copied here, since
+/// `realloc` would fill the new pages before they could be asked to be huge.
+const ALWAYS_MAPPED: usize = 32 << 20;
+
 /// Uninitialised memory that starts at a given alignment.
 pub(crate) struct Block<A: Allocator = Global> {
     /// The allocation, or a dangling pointer at the block's alignment if `size` is 0.
@@ -45,6 +49,7 @@ impl<A: Allocator> Block<A> {
     }
 
     /// The base and size of a new allocation.
+    #[inline]
     fn allocate(
         &self,
         bytes: usize,
@@ -66,6 +71,12 @@ impl<A: Allocator> Block<A> {
             (self.base, self.size) = self.allocate(bytes, align, false)?;
             return Ok(self.start(align));
         }
+        if self.size < ALWAYS_MAPPED && bytes >= ALWAYS_MAPPED {
+            let (old, used) = (self.start(align), self.size - align.saturating_sub(NATIVE_ALIGN));
+            // SAFETY: the old block has that many bytes from its start, and the new one more.
+            self.replace(bytes, align, |new| unsafe { old.copy_to_nonoverlapping(new, used) })?;
+            return Ok(self.start(align));
+        }
         let (layout, slack) = (with_slack(bytes, align)?, self.slack(align));
         // SAFETY: `base` was allocated with the old layout, and the new one is no smaller.
         (self.base, self.size) =
@@ -75,6 +86,7 @@ impl<A: Allocator> Block<A> {
     }
 
     /// Changes to a new allocation of `bytes`. `relocate` gets its start while the old one is live.
+    #[inline]
     pub fn replace(
         &mut self,
         bytes: usize,
@@ -121,6 +133,7 @@ const fn dangling(align: usize) -> NonNull<u8> {
 }
 
 /// The base and size of what an allocator returned for `layout`.
+#[inline]
 fn adopt(
     memory: Result<NonNull<[u8]>, AllocError>,
     layout: Layout,
@@ -131,6 +144,7 @@ fn adopt(
     Ok((base, bytes))
 }
 
+#[inline]
 fn with_slack(bytes: usize, align: usize) -> Result<Layout, Error> {
     let size = bytes.saturating_add(align.saturating_sub(NATIVE_ALIGN));
     Layout::from_size_align(size, NATIVE_ALIGN).map_err(|_| Error::OutOfMemory { bytes })

@@ -79,7 +79,7 @@ impl<T: Soa> SoaSlice<T> {
         let len = self.len().checked_mul(n).expect("capacity overflow");
         let mut new = SoaVec::with_capacity(len);
         if len > 0 {
-            new.extend_from_slice(self);
+            new.extend_from_view(self.view());
         }
         while new.len() < len {
             new.extend_from_within(..new.len().min(len - new.len()));
@@ -180,7 +180,7 @@ macro_rules! into_soa_vec {
 }
 
 into_soa_vec! {
-    |rows| Self::from_source(&rows[..]), for
+    |rows| Self::from_source(&rows), for
         [T: Soa + Clone] &[T],
         [T: Soa + Clone] &mut [T],
         [T: Soa + Clone, const N: usize] &[T; N],

@@ -99,25 +99,25 @@ fn late<P: Copy>(function: P) -> P {
     choices[1].unwrap_or(function)
 }
 
-/// Visits the first `each` rows of `count` tiles, from tile `first` on. For the whole tiles, `each` is
-/// a constant.
+/// Visits the first `each` rows of `count` runs, from run `first` on. For the whole runs, `each` is a
+/// constant.
 #[inline(always)]
-unsafe fn tiles<R: Rows, F: FnMut(R::Item)>(
+unsafe fn runs<R: Rows, F: FnMut(R::Item)>(
     rows: &R,
     first: usize,
     count: usize,
     each: usize,
     body: &mut F,
 ) {
-    let mut tile = first;
-    while tile < first + count {
+    let mut run = first;
+    while run < first + count {
         let mut i = 0;
         while i < each {
             // SAFETY: the caller's promise.
-            body(unsafe { rows.tile_item(tile * R::TILE, i) });
+            body(unsafe { rows.run_item(run * R::RUN, i) });
             i += 1;
         }
-        tile += 1;
+        run += 1;
     }
 }
 
@@ -154,10 +154,10 @@ macro_rules! entry {
                 // SAFETY: the arguments are the columns of `rows`, and each index comes once.
                 unsafe {
                     rows.rebind(&[$(NonNull::from_mut($column).cast()),*]);
-                    if const { R::TILE > 1 } {
-                        let tiles = late(tiles::<R, F> as unsafe fn(&R, _, _, _, &mut F));
-                        tiles(&rows, 0, len / R::TILE, R::TILE, body);
-                        return tiles(&rows, len / R::TILE, 1, len % R::TILE, body);
+                    if const { R::RUN > 0 } {
+                        let runs = late(runs::<R, F> as unsafe fn(&R, _, _, _, &mut F));
+                        runs(&rows, 0, len / R::RUN, R::RUN, body);
+                        return runs(&rows, len / R::RUN, 1, len % R::RUN, body);
                     }
                     let mut i = 0;
                     while i < len {

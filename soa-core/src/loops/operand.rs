@@ -42,8 +42,10 @@ pub unsafe trait Rows: Sized {
     type Item;
     /// The number of columns that are borrowed exclusively.
     const EXCLUSIVE: usize = 0;
-    /// The loop takes the rows in tiles of a multiple of this many.
+    /// The rows can be split only at a multiple of this many.
     const TILE: usize = 1;
+    /// Values lie side by side only within runs of this many rows, or throughout if it is 0.
+    const RUN: usize = 0;
 
     /// Checks this operand's length against that of those before it.
     fn measure(&self, lengths: &mut Lengths) -> Result<(), Error>;
@@ -70,13 +72,13 @@ pub unsafe trait Rows: Sized {
     /// `i` is below the length, and is asked for once.
     unsafe fn item(&self, i: usize) -> Self::Item;
 
-    /// Item `first + i`, where `first` is a multiple of `TILE`.
+    /// Item `first + i`, which lies in the same run as item `first`.
     ///
     /// # Safety
     ///
     /// As for [`item`](Self::item).
     #[inline(always)]
-    unsafe fn tile_item(&self, first: usize, i: usize) -> Self::Item {
+    unsafe fn run_item(&self, first: usize, i: usize) -> Self::Item {
         // SAFETY: the caller's promise.
         unsafe { self.item(first + i) }
     }
@@ -297,15 +299,9 @@ operands! {
     ['a, T: crate::PodRow, S: crate::ScalarsOf<T>] &'a mut crate::Collection<T, S> => ViewMut<'a, T>, |rows| rows.view_mut();
 }
 
-/// The least common multiple.
-const fn common_multiple(numbers: &[usize]) -> usize {
-    let [first, rest @ ..] = numbers else { return 1 };
-    let others = common_multiple(rest);
-    let (mut a, mut b) = (*first, others);
-    while b > 0 {
-        (a, b) = (b, a % b);
-    }
-    *first / a * others
+/// The greatest common factor.
+const fn common_factor(a: usize, b: usize) -> usize {
+    if b == 0 { a } else { common_factor(b, a % b) }
 }
 
 macro_rules! tuples {
@@ -330,7 +326,16 @@ macro_rules! tuples {
         unsafe impl<$($name: Rows),*> Rows for ($($name,)*) {
             type Item = ($($name::Item,)*);
             const EXCLUSIVE: usize = 0 $(+ $name::EXCLUSIVE)*;
-            const TILE: usize = common_multiple(&[$($name::TILE),*]);
+            const TILE: usize = {
+                let mut tile = 1;
+                $(tile *= $name::TILE / common_factor(tile, $name::TILE);)*
+                tile
+            };
+            const RUN: usize = {
+                let mut run = 0;
+                $(run = common_factor(run, $name::RUN);)*
+                run
+            };
 
             #[inline]
             fn measure(&self, lengths: &mut Lengths) -> Result<(), Error> {
@@ -370,9 +375,9 @@ macro_rules! tuples {
             }
 
             #[inline(always)]
-            unsafe fn tile_item(&self, first: usize, i: usize) -> Self::Item {
+            unsafe fn run_item(&self, first: usize, i: usize) -> Self::Item {
                 // SAFETY: the caller's promise holds for each member.
-                unsafe { ($(self.$i.tile_item(first, i),)*) }
+                unsafe { ($(self.$i.run_item(first, i),)*) }
             }
         }
     };

@@ -19,7 +19,7 @@ pub(super) const TRIAL_ROWS: usize = 6144;
 ///
 /// As for [`entry::run`], and the processor has AVX-512.
 #[cold]
-#[inline(never)]
+#[inline] // In the caller's unit of code, it shares the loops that shorter lengths use.
 pub(super) unsafe fn run<R: Rows, F: FnMut(R::Item)>(mut rows: R, mut len: usize, body: &mut F) {
     const LEVELS: [SimdLevel; 2] = [SimdLevel::Avx512, SimdLevel::Avx2];
     let mut best = [Duration::MAX; 2];

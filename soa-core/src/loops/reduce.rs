@@ -1,5 +1,7 @@
 //! Reductions in one fixed order, whatever the processor and the number of threads.
 
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
 use super::entry;
@@ -12,14 +14,59 @@ const LANES: usize = 32;
 /// The rows of a block.
 const BLOCK: usize = 4096;
 
-/// Gives row `i` the running value `i % LANES`.
-struct Lanes<V>(NonNull<V>);
+/// One of the running values, which are stored as columns of words so that the compiler can vectorise
+/// any struct. It points at the value's first word.
+struct Lane<V>(Pointer, PhantomData<V>);
 
-// SAFETY: the one exclusive column is the running values.
+impl<V> Lane<V> {
+    const WORD: usize = if align_of::<V>() < 8 { align_of::<V>() } else { 8 };
+
+    /// Lane `i` of the [`LANES`] values whose room starts at `room`.
+    #[inline(always)]
+    unsafe fn new(room: Pointer, i: usize) -> Self {
+        // SAFETY: the caller's promise.
+        Self(unsafe { room.add(if size_of::<V>() == 0 { 0 } else { i * Self::WORD }) }, PhantomData)
+    }
+
+    #[inline(always)]
+    unsafe fn copy(&self, value: Pointer, store: bool) {
+        let mut at = 0;
+        while at < size_of::<V>() {
+            // SAFETY: the word lies within the value, and its column within the room.
+            unsafe {
+                let (stored, word) = (self.0.add(at * LANES), value.add(at));
+                let (from, to) = if store { (word, stored) } else { (stored, word) };
+                from.copy_to_nonoverlapping(to, Self::WORD);
+            }
+            at += Self::WORD;
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn get(&self) -> V {
+        let mut value = MaybeUninit::uninit();
+        // SAFETY: the lane has been set, so these are the bytes of a `V`.
+        unsafe {
+            self.copy(NonNull::from_mut(&mut value).cast(), false);
+            value.assume_init()
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn set(&self, value: V) {
+        // SAFETY: the caller's promise.
+        unsafe { self.copy(NonNull::from_ref(&value).cast(), true) }
+    }
+}
+
+/// Gives row `i` the running value `i % LANES`.
+struct Lanes<V>(Pointer, PhantomData<V>);
+
+// SAFETY: the one exclusive column is the room of the running values.
 unsafe impl<V> Rows for Lanes<V> {
-    type Item = NonNull<V>;
+    type Item = Lane<V>;
     const EXCLUSIVE: usize = 1;
-    const TILE: usize = LANES;
+    const RUN: usize = LANES;
 
     fn measure(&self, _: &mut Lengths) -> Result<(), Error> {
         Ok(())
@@ -31,26 +78,26 @@ unsafe impl<V> Rows for Lanes<V> {
 
     #[inline(always)]
     fn exclusive(&self, _: usize, _: usize) -> (Pointer, usize) {
-        (self.0.cast(), LANES * size_of::<V>())
+        (self.0, LANES * size_of::<V>())
     }
 
     #[inline(always)]
     unsafe fn rebind(&mut self, starts: &[Pointer]) {
         if let [start, ..] = starts {
-            self.0 = start.cast();
+            self.0 = *start;
         }
     }
 
     #[inline(always)]
-    unsafe fn item(&self, i: usize) -> NonNull<V> {
-        // SAFETY: there are `LANES` values.
-        unsafe { self.0.add(i % LANES) }
+    unsafe fn item(&self, i: usize) -> Lane<V> {
+        // SAFETY: the caller's promise.
+        unsafe { self.run_item(i, 0) }
     }
 
     #[inline(always)]
-    unsafe fn tile_item(&self, _: usize, i: usize) -> NonNull<V> {
-        // SAFETY: a tile starts at a multiple of `LANES`.
-        unsafe { self.item(i) }
+    unsafe fn run_item(&self, first: usize, i: usize) -> Lane<V> {
+        // SAFETY: a run lies within the lanes.
+        unsafe { Lane::new(self.0, first % LANES + i) }
     }
 }
 
@@ -67,20 +114,24 @@ pub(super) unsafe fn block<R: Rows, V: Copy>(
     map: &impl Fn(R::Item) -> V,
     reduce: &impl Fn(V, V) -> V,
 ) -> V {
-    let mut lanes = [identity; LANES];
-    // SAFETY: the caller's promise, and nothing else uses a running value during its step.
+    #[repr(align(64))]
+    struct Room<V>(MaybeUninit<[V; LANES]>);
+
+    let mut room = Room::<V>(MaybeUninit::uninit());
+    let room = NonNull::from_mut(&mut room.0).cast();
+    // SAFETY: the caller's promise. Each lane is set first, and nothing else uses it during its step.
     unsafe {
-        let mut step =
-            |(item, lane): (R::Item, NonNull<V>)| lane.write(reduce(lane.read(), map(item)));
-        let rows = (rows, Lanes(NonNull::from_mut(&mut lanes).cast()));
-        entry::run_at(entry::level(), rows, len, &mut step);
-    }
-    for half in [16, 8, 4, 2, 1] {
-        if half < len {
-            (0..half).for_each(|i| lanes[i] = reduce(lanes[i], lanes[i + half]));
+        let lane = |i| Lane::<V>::new(room, i);
+        (0..LANES).for_each(|i| lane(i).set(identity));
+        let mut step = |(item, lane): (R::Item, Lane<V>)| lane.set(reduce(lane.get(), map(item)));
+        entry::run_at(entry::level(), (rows, Lanes(room, PhantomData)), len, &mut step);
+        for half in [16, 8, 4, 2, 1] {
+            if half < len {
+                (0..half).for_each(|i| lane(i).set(reduce(lane(i).get(), lane(i + half).get())));
+            }
         }
+        lane(0).get()
     }
-    lanes[0]
 }
 
 /// How the subtrees of a reduction are run. `B` reduces a block, and `J` joins two results.

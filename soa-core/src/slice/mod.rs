@@ -15,6 +15,7 @@ pub(crate) mod sieve;
 pub(crate) mod sort;
 pub(crate) mod source;
 mod split;
+#[cfg_attr(not(feature = "alloc"), allow(dead_code))] // Tiles need a heap.
 pub(crate) mod store;
 mod swap;
 pub(crate) mod table;

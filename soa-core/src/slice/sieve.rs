@@ -29,9 +29,19 @@ impl<T: Soa, S: Store> Sieve<'_, T, S> {
         // SAFETY: the batch's entries are written. Its rows move down, over rows that are not live.
         unsafe {
             let kept = Selection::new(self.mask[..batch].assume_init_ref());
-            if kept.picked() < batch || self.next > *self.len {
-                let (from, to) = ((self.rows, self.next), (self.rows, *self.len));
-                kept.copy((columns::<T>(), T::SHAPE.is_pod()), from, to, batch);
+            let (rows, first, mut target) = (self.rows, self.next, *self.len);
+            match rows.flat() {
+                _ if kept.picked() == batch && first == target => {}
+                Some(rows) => kept.copy(
+                    (columns::<T>(), T::SHAPE.is_pod()),
+                    (rows, first),
+                    (rows, target),
+                    batch,
+                ),
+                None => kept.for_each(0, |i| {
+                    on_row!(rows, T, write(target, on_row!(rows, T, read(first + i))));
+                    target += 1;
+                }),
             }
             *self.len += kept.picked();
         }
@@ -56,8 +66,8 @@ impl<T: Soa, S: Store> Drop for Sieve<'_, T, S> {
 
 /// Drops each row from `start` on for which `keep` is false, and closes the gaps.
 ///
-/// `keep` gets the index of that row, and of the last row that was kept, if `start` is not 0. Both
-/// are live and can be borrowed.
+/// `keep` gets the index of that row, which is live and can be borrowed. Rows move between batches,
+/// so it also gets the first row of the batch, and the number of rows that were kept before that.
 ///
 /// # Safety
 ///
@@ -67,19 +77,18 @@ pub(crate) unsafe fn sift<T: Soa, S: Store>(
     rows: S,
     len: &mut usize,
     start: usize,
-    mut keep: impl FnMut(usize, usize) -> bool,
+    mut keep: impl FnMut(usize, (usize, usize)) -> bool,
 ) {
     let (end, mask) = (core::mem::replace(len, start), &mut [MaybeUninit::uninit(); BATCH]);
     let mut sieve = Sieve::<T, S> { rows, len, next: start, end, mask, batch: 0, row: PhantomData };
     while sieve.next < end {
-        let (first, mut previous) = (sieve.next, sieve.len.wrapping_sub(1));
+        let (first, before, keep) = (sieve.next, *sieve.len, &mut keep);
         sieve.batch = BATCH.min(end - first);
         let mask = &mut sieve.mask[..sieve.batch];
         mask.fill(MaybeUninit::new(true));
-        crate::loops::each_entry(mask, |k, entry| {
-            let kept = keep(first + k, previous);
+        crate::loops::each_entry(mask, move |k, entry| {
+            let kept = keep(first + k, (first, before));
             entry.write(kept);
-            previous = if kept { first + k } else { previous };
             if needs_drop::<T>() && !kept {
                 // SAFETY: the row was live, and the mask now rules it out.
                 drop(unsafe { on_row!(rows, T, read(first + k)) });

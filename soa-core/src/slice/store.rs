@@ -40,6 +40,9 @@ impl Strip for Pointer {
 pub(crate) trait Store: Copy {
     type Strip: Strip;
 
+    /// The start of each column, if they are flat.
+    fn flat(&self) -> Option<&[Pointer]>;
+
     /// Column `k`, which `column` describes.
     unsafe fn strip(self, k: usize, column: &Column) -> Self::Strip;
 
@@ -50,6 +53,11 @@ pub(crate) trait Store: Copy {
 /// The pointers of a [`Table`].
 impl Store for &[Pointer] {
     type Strip = Pointer;
+
+    #[inline(always)]
+    fn flat(&self) -> Option<&[Pointer]> {
+        Some(self)
+    }
 
     #[inline(always)]
     unsafe fn strip(self, k: usize, _: &Column) -> Pointer {
@@ -99,6 +107,11 @@ impl<const N: usize> Strip for Tiles<N> {
 
 impl<const N: usize> Store for Tiles<N> {
     type Strip = Self;
+
+    #[inline(always)]
+    fn flat(&self) -> Option<&[Pointer]> {
+        None
+    }
 
     #[inline(always)]
     unsafe fn strip(self, _: usize, column: &Column) -> Self {

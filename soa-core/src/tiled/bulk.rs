@@ -6,8 +6,6 @@ use super::Tiled;
 use crate::bulk::index::check;
 use crate::bulk::{Index, Scratch, gather};
 use crate::error::or_raise;
-use crate::shape::columns;
-use crate::slice::column::indexed;
 use crate::slice::sieve::sift;
 use crate::slice::sort::order::reorder;
 use crate::slice::store::on_row;
@@ -70,15 +68,7 @@ impl<T: Soa, const N: usize> Tiled<T, N> {
     {
         check(indices, self.len);
         target.clear();
-        target.reserve(indices.len());
-        if !T::SHAPE.is_pod() {
-            return target.extend(indices.iter().map(|index| T::clone_row(self.at(index.widen()))));
-        }
-        // SAFETY: the indices were checked, there is room, and `pod` rows are bits.
-        unsafe {
-            indexed::gather(columns::<T>(), (self.store(), self.len), target.store(), indices)
-        };
-        target.len = indices.len();
+        target.extend_exact(indices.iter().map(|index| T::clone_row(self.at(index.widen()))));
     }
 
     /// See [`SoaSlice::scatter`](crate::SoaSlice::scatter).

@@ -7,6 +7,7 @@ use allocator_api2::alloc::Allocator;
 
 use super::Tiled;
 use crate::containers::convert::{append_pod, room_for};
+use crate::containers::vec::extend::{believed, fill};
 use crate::row::capabilities::Show;
 use crate::shape::columns;
 use crate::slice::column::indexed;
@@ -29,10 +30,7 @@ impl<T: Soa, const N: usize> Tiled<T, N> {
                 self.len += rows.len();
             }
             (_, Some(rows)) if T::SHAPE.is_pod() => self.append_pod(rows),
-            _ => {
-                self.reserve(rows.row_count());
-                self.extend((0..rows.row_count()).map(|i| rows.clone_at(i)));
-            }
+            _ => self.extend_exact((0..rows.row_count()).map(|i| rows.clone_at(i))),
         }
     }
 
@@ -87,20 +85,35 @@ impl<T: Soa, const N: usize> Tiled<T, N> {
     }
 
     fn from_exact(rows: impl ExactSizeIterator<Item = T>) -> Self {
-        let mut new = Self::with_capacity(rows.len());
-        new.extend(rows);
+        let mut new = Self::new();
+        new.extend_exact(rows);
         new
+    }
+
+    #[inline]
+    pub(super) fn extend_exact(&mut self, rows: impl ExactSizeIterator<Item = T>) {
+        self.reserve(rows.len());
+        self.extend(rows);
     }
 }
 
 impl<T: Soa, const N: usize> Extend<T> for Tiled<T, N> {
+    #[inline]
     fn extend<I: IntoIterator<Item = T>>(&mut self, rows: I) {
         let mut rows = rows.into_iter();
         while let Some(row) = rows.next() {
             if self.len == self.capacity {
-                self.reserve(crate::containers::vec::believed::<T>(rows.size_hint().0, self.len));
+                self.reserve(believed::<T>(rows.size_hint().0, self.len));
             }
             self.push(row);
+            // SAFETY: the tile of the last row exists, and the rest of it holds no live row.
+            let ended = unsafe {
+                let (tile, last) = self.store().locate::<T>(self.len - 1);
+                fill(tile, last + 1..N, &mut self.len, rows.by_ref())
+            };
+            if ended {
+                break;
+            }
         }
     }
 }

@@ -32,14 +32,45 @@ pub struct IntoIter<T: Soa, const N: usize> {
     _memory: Tiled<T, N>,
 }
 
-forward_iterator!(['a, T: Soa, const N: usize] Iter<'a, T, N> => rest: Ref<'a, T>, |this, i| {
-    // SAFETY: the row exists, and is shared for `'a`.
-    unsafe { this.rows.into_rows().item(i) }
-});
-forward_iterator!(['a, T: Soa, const N: usize] IterMut<'a, T, N> => rest: Mut<'a, T>, |this, i| {
-    // SAFETY: `i` has just left `rest`, so its borrow passes to the proxy.
-    unsafe { this.rows.item(i) }
-});
+/// Folds a run of rows at a time, which the compiler can vectorise.
+///
+/// # Safety
+///
+/// As for [`Rows::item`], for each index in `rest`.
+#[inline(always)]
+unsafe fn fold<R: Rows, B>(
+    rows: R,
+    mut rest: Range<usize>,
+    mut value: B,
+    mut step: impl FnMut(B, R::Item) -> B,
+) -> B {
+    while !rest.is_empty() {
+        let (first, count) = (rest.start, rest.len().min(R::RUN - rest.start % R::RUN));
+        // SAFETY: the caller's promise, and these rows share a run.
+        value = (0..count).fold(value, |value, i| step(value, unsafe { rows.run_item(first, i) }));
+        rest.start += count;
+    }
+    value
+}
+
+macro_rules! iterator {
+    ($name:ident, $item:ident, |$this:ident| $rows:expr) => {
+        forward_iterator!(['a, T: Soa, const N: usize] $name<'a, T, N> => rest: $item<'a, T>, |$this, i| {
+            // SAFETY: `i` has just left `rest`, so its borrow passes to the proxy.
+            unsafe { $rows.item(i) }
+        }, {
+            #[inline]
+            fn fold<B, F: FnMut(B, Self::Item) -> B>(self, first: B, step: F) -> B {
+                let $this = self;
+                // SAFETY: the iterator is used up, so the borrows of `rest` pass to the proxies.
+                unsafe { fold($rows, $this.rest, first, step) }
+            }
+        });
+    };
+}
+
+iterator!(Iter, Ref, |this| this.rows.into_rows());
+iterator!(IterMut, Mut, |this| this.rows);
 debug_as!([T: Soa, const N: usize] Iter<'_, T, N>, "Iter", |this| this.rest);
 debug_as!([T: Soa, const N: usize] IterMut<'_, T, N>, "IterMut", |this| this.rest);
 debug_as!([T: Soa, const N: usize] IntoIter<T, N>, "IntoIter", |this| this.rows.rest);

@@ -12,6 +12,7 @@ use allocator_api2::alloc::Global;
 pub use iter::{IntoIter, Iter, IterMut};
 
 use crate::containers::block::Block;
+use crate::containers::vec::grow_aside;
 use crate::error::or_raise;
 use crate::loops::loop_methods;
 use crate::slice::store::{Store, Tiles, on_row};
@@ -146,8 +147,9 @@ impl<T: Soa, const N: usize> Tiled<T, N> {
     /// Appends a row.
     #[inline]
     pub fn push(&mut self, row: T) {
-        self.reserve(1);
         let len = self.len;
+        let row =
+            if len == self.capacity { grow_aside(self, row, |list| list.reserve(1)) } else { row };
         // SAFETY: there is room at `len`.
         unsafe { on_row!(self.store(), T, write(len, row)) };
         self.len = len + 1;

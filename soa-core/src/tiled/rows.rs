@@ -6,7 +6,7 @@ use core::ptr::NonNull;
 use super::Tiled;
 use crate::loops::operand::{Lengths, Operand, Rows};
 use crate::row::cursor::Pointer;
-use crate::slice::store::{Tiles, on_row};
+use crate::slice::store::{Store, Tiles};
 use crate::{Error, Mut, Ref, Soa};
 
 /// The first `len` rows of tiles, borrowed as `B` is: `&'a T` or `&'a mut T`.
@@ -36,6 +36,7 @@ macro_rules! tile_rows {
             type Item = $item<'a, T>;
             const EXCLUSIVE: usize = $exclusive;
             const TILE: usize = N;
+            const RUN: usize = N;
 
             #[inline]
             fn measure(&self, lengths: &mut Lengths) -> Result<(), Error> {
@@ -66,13 +67,16 @@ macro_rules! tile_rows {
             #[inline(always)]
             unsafe fn item(&self, i: usize) -> Self::Item {
                 // SAFETY: the caller's promise.
-                unsafe { self.tile_item(0, i) }
+                unsafe { self.run_item(i, 0) }
             }
 
             #[inline(always)]
-            unsafe fn tile_item(&self, first: usize, i: usize) -> Self::Item {
-                // SAFETY: `first` starts a tile. The row exists, and is handed out once.
-                unsafe { on_row!(Tiles::<N>::of(self.start.cast::<T>().add(first)), T, $row(i)) }
+            unsafe fn run_item(&self, first: usize, i: usize) -> Self::Item {
+                // SAFETY: the row exists, lies in the tile of `first`, and is handed out once.
+                unsafe {
+                    let (tile, first) = Tiles::<N>::of(self.start.cast::<T>()).locate::<T>(first);
+                    tile.$row(first + i)
+                }
             }
         }
 

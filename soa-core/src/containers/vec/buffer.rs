@@ -40,7 +40,19 @@ impl<T: Soa, A: Allocator> Buffer<T, A> {
         }
     }
 
+    /// Room for `capacity` rows.
+    #[inline]
+    pub fn with_capacity(capacity: usize, allocator: A) -> Result<Self, Error> {
+        let mut new = Self::new(allocator);
+        if capacity > new.capacity {
+            // SAFETY: there are no rows to keep.
+            unsafe { new.reallocate(0, capacity)? };
+        }
+        Ok(new)
+    }
+
     /// The sum of the pitches.
+    #[inline]
     fn bytes(capacity: usize) -> Result<usize, Error> {
         columns::<T>()
             .iter()
@@ -49,12 +61,13 @@ impl<T: Soa, A: Allocator> Buffer<T, A> {
             .ok_or(Error::CapacityOverflow { len: capacity })
     }
 
-    /// Lowers the capacity, and keeps the first `len` rows. On an error nothing changes.
+    /// Changes to a new allocation, and keeps the first `len` rows. On an error nothing changes.
     ///
     /// # Safety
     ///
-    /// `len` is at most `capacity`, which is less than the old capacity.
-    pub unsafe fn shrink(&mut self, len: usize, capacity: usize) -> Result<(), Error> {
+    /// `len` is at most the old capacity and the new.
+    #[inline]
+    pub unsafe fn reallocate(&mut self, len: usize, capacity: usize) -> Result<(), Error> {
         if size_of::<T>() == 0 {
             return Ok(());
         }

@@ -1,8 +1,10 @@
 //! How much room a [`SoaVec`] has.
 
+use core::marker::PhantomData;
+
 use allocator_api2::alloc::{Allocator, Global};
 
-use super::SoaVec;
+use super::{Buffer, SoaVec};
 use crate::error::or_raise;
 use crate::{Error, Soa};
 
@@ -12,6 +14,7 @@ impl<T: Soa> SoaVec<T> {
     /// # Panics
     ///
     /// If that is more than `isize::MAX` bytes.
+    #[inline]
     #[track_caller]
     pub fn with_capacity(capacity: usize) -> Self {
         Self::with_capacity_in(capacity, Global)
@@ -20,11 +23,14 @@ impl<T: Soa> SoaVec<T> {
 
 impl<T: Soa, A: Allocator> SoaVec<T, A> {
     /// As [`with_capacity`](SoaVec::with_capacity), with memory from `allocator`.
+    #[inline]
     #[track_caller]
     pub fn with_capacity_in(capacity: usize, allocator: A) -> Self {
-        let mut new = Self::new_in(allocator);
-        new.reserve_exact(capacity);
-        new
+        Self {
+            buffer: or_raise(Buffer::with_capacity(capacity, allocator)),
+            len: 0,
+            owns: PhantomData,
+        }
     }
 
     /// The number of rows that fit before it must allocate again.
@@ -105,7 +111,7 @@ impl<T: Soa, A: Allocator> SoaVec<T, A> {
         let capacity = least.max(self.len);
         if capacity < self.capacity() {
             // SAFETY: the capacity falls, but not below the length.
-            or_raise(unsafe { self.buffer.shrink(self.len, capacity) });
+            or_raise(unsafe { self.buffer.reallocate(self.len, capacity) });
         }
     }
 }

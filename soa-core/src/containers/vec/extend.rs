@@ -1,11 +1,12 @@
 //! Appending many rows to a [`SoaVec`].
 
 use core::iter;
-use core::ops::RangeBounds;
+use core::ops::{Range, RangeBounds};
 
 use allocator_api2::alloc::Allocator;
 
 use super::SoaVec;
+use crate::slice::table::Table;
 use crate::{CloneRow, CloneSource, Ref, Soa, View};
 
 /// The most bytes reserved on the word of an iterator's size hint, which may be wrong.
@@ -62,9 +63,8 @@ impl<T: Soa, A: Allocator> SoaVec<T, A> {
         let count = rows.row_count();
         self.reserve(count);
         // SAFETY: `pod` rows are bits, and there is room after `len`, which `rows` cannot borrow.
-        if T::SHAPE.is_pod()
-            && unsafe { self.buffer.table.advance(self.len).copy_from(rows, count) }
-        {
+        let copy = || unsafe { self.buffer.table.advance(self.len).copy_from(rows, count) };
+        if T::SHAPE.is_pod() && copy() {
             self.len += count;
         } else {
             self.fill_spare((0..count).map(|i| rows.clone_at(i)));
@@ -76,7 +76,12 @@ impl<T: Soa, A: Allocator> SoaVec<T, A> {
     where
         T: CloneRow,
     {
-        self.extend_from_slice(&rows);
+        if T::SHAPE.is_pod() {
+            // SAFETY: `pod` rows are bits.
+            unsafe { self.append_bits(&rows) }
+        } else {
+            self.extend_exact(rows.iter().cloned());
+        }
     }
 
     /// What the derived `Extend` of shared proxies calls.
@@ -131,25 +136,41 @@ impl<T: Soa, A: Allocator> SoaVec<T, A> {
     /// Appends rows until the capacity is reached, or they end. It returns whether they ended.
     #[inline]
     fn fill_spare(&mut self, rows: impl Iterator<Item = T>) -> bool {
-        /// Keeps the length in a register, and stores it even if the iterator panics.
-        struct Count<'a>(usize, &'a mut usize);
-
-        impl Drop for Count<'_> {
-            #[inline]
-            fn drop(&mut self) {
-                *self.1 = self.0;
-            }
-        }
-
-        let (table, capacity) = (self.buffer.table, self.capacity());
-        let mut count = Count(self.len, &mut self.len);
-        for (i, row) in (count.0..capacity).zip(rows) {
-            // SAFETY: `i` is below the capacity, and is the first row that is not live.
-            unsafe { table.write(i, row) };
-            count.0 = i + 1;
-        }
-        count.0 < capacity
+        // SAFETY: those places are within the capacity, and hold no live row.
+        unsafe { fill(self.buffer.table, self.len..self.capacity(), &mut self.len, rows) }
     }
+}
+
+/// Moves rows to `places` until either ends, and adds their number to `len`. It returns whether the
+/// rows ended first.
+///
+/// # Safety
+///
+/// The table has those places, and they hold no live row.
+#[inline(always)]
+pub(crate) unsafe fn fill<T: Soa>(
+    table: Table<T>,
+    places: Range<usize>,
+    len: &mut usize,
+    rows: impl Iterator<Item = T>,
+) -> bool {
+    /// Keeps the count in a register, and adds it even if the iterator panics.
+    struct Count<'a>(usize, &'a mut usize);
+
+    impl Drop for Count<'_> {
+        #[inline]
+        fn drop(&mut self) {
+            *self.1 += self.0;
+        }
+    }
+
+    let (room, mut count) = (places.len(), Count(0, len));
+    for (i, row) in places.zip(rows) {
+        // SAFETY: the caller's promise.
+        unsafe { table.write(i, row) };
+        count.0 += 1;
+    }
+    count.0 < room
 }
 
 /// The room to make for one row that has come, and `hint` that may follow: in proportion to the `len`

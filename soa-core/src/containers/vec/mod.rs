@@ -3,19 +3,19 @@
 mod buffer;
 mod capacity;
 mod drain;
-mod extend;
+pub(crate) mod extend;
 mod into_iter;
 pub(crate) mod loose;
 mod sieve;
 
 use core::borrow::{Borrow, BorrowMut};
 use core::marker::PhantomData;
-use core::mem::ManuallyDrop;
+use core::mem::{ManuallyDrop, MaybeUninit};
 use core::ops::{Deref, DerefMut};
+use core::ptr::{self, NonNull};
 
 use allocator_api2::alloc::{Allocator, Global};
 pub use drain::{Drain, Splice};
-pub(crate) use extend::believed;
 pub use into_iter::IntoIter;
 pub use sieve::ExtractIf;
 
@@ -124,9 +124,8 @@ impl<T: Soa, A: Allocator> SoaVec<T, A> {
     #[inline]
     pub fn push(&mut self, row: T) {
         let len = self.len;
-        if len == self.capacity() {
-            self.grow(1);
-        }
+        let row =
+            if len == self.capacity() { grow_aside(self, row, |list| list.grow(1)) } else { row };
         // SAFETY: there is room at `len`.
         unsafe { self.buffer.table.write(len, row) };
         self.len = len + 1;
@@ -279,7 +278,48 @@ impl<T: Soa, A: Allocator> SoaVec<T, A> {
     }
 }
 
+/// Runs the rare path of a push, and returns `row`.
+///
+/// The row waits in memory, and `grow` gets a copy of a small list. Since neither's own address is
+/// passed on, the usual path can keep both in registers.
+#[inline(always)]
+pub(crate) fn grow_aside<L, T: Soa>(list: &mut L, row: T, grow: impl FnOnce(&mut L)) -> T {
+    /// Moves the copy back, also after a panic.
+    struct Aside<'a, L>(&'a mut ManuallyDrop<L>, &'a mut L);
+
+    impl<L> Drop for Aside<'_, L> {
+        #[inline(always)]
+        fn drop(&mut self) {
+            // SAFETY: the original was moved out, and the copy is not used again.
+            unsafe { ptr::write(self.1, ManuallyDrop::take(self.0)) }
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn call<L, T>(list: &mut L, row: &mut T, grow: impl FnOnce(&mut L)) {
+        core::hint::black_box(row);
+        grow(list);
+    }
+
+    let mut room = MaybeUninit::<T>::uninit();
+    // SAFETY: the row moves into the room leaf by leaf, which makes a `T`. The list moves back.
+    unsafe {
+        Table::of_struct(NonNull::from_mut(&mut room).cast()).write(0, row);
+        let mut held = room.assume_init();
+        if const { size_of::<L>() <= 12 * size_of::<usize>() } {
+            let mut copy = ManuallyDrop::new(ptr::read(list));
+            let aside = Aside(&mut copy, list);
+            call(&mut **aside.0, &mut held, grow);
+        } else {
+            call(list, &mut held, grow);
+        }
+        held
+    }
+}
+
 impl<T: Soa, A: Allocator> Drop for SoaVec<T, A> {
+    #[inline]
     fn drop(&mut self) {
         self.clear();
     }
@@ -294,13 +334,13 @@ impl<T: Soa> Default for SoaVec<T> {
 impl<T: CloneRow, A: Allocator + Clone> Clone for SoaVec<T, A> {
     fn clone(&self) -> Self {
         let mut new = Self::with_capacity_in(self.len, self.allocator().clone());
-        new.extend_from_slice(self);
+        new.extend_from_view(self.view());
         new
     }
 
     fn clone_from(&mut self, source: &Self) {
         self.clear();
-        self.extend_from_slice(source);
+        self.extend_from_view(source.view());
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{DebugRow, Mut, PartialEqRow, Ref, Soa, View};
 impl<T: Soa, A: Allocator> SoaVec<T, A> {
     /// See [`sift`].
     #[inline]
-    fn sift(&mut self, start: usize, keep: impl FnMut(usize, usize) -> bool) {
+    fn sift(&mut self, start: usize, keep: impl FnMut(usize, (usize, usize)) -> bool) {
         let table = self.buffer.table;
         // SAFETY: the list owns its rows.
         unsafe { sift::<T, _>(table.pointers(), &mut self.len, start, keep) }
@@ -60,10 +60,13 @@ impl<T: Soa, A: Allocator> SoaVec<T, A> {
     /// Drops each row for which `same(row, kept)` holds, where `kept` is the one kept before it.
     pub fn dedup_by(&mut self, mut same: impl for<'r> FnMut(Mut<'r, T>, Mut<'r, T>) -> bool) {
         let table = self.buffer.table;
-        self.sift(self.len.min(1), move |i, kept| {
+        let mut previous = 0;
+        self.sift(self.len.min(1), move |i, (first, before)| {
+            let kept = if i == first { before - 1 } else { previous };
             // SAFETY: the two rows are live and distinct, and the borrows end with the call.
-            let (row, kept) = unsafe { (table.row_mut(i), table.row_mut(kept)) };
-            !same(row, kept)
+            let repeats = unsafe { same(table.row_mut(i), table.row_mut(kept)) };
+            previous = core::hint::select_unpredictable(repeats, kept, i);
+            !repeats
         });
     }
 

@@ -3,6 +3,10 @@
 //! Each function copies bits. Its caller promises that the stores have `columns` and the rows that
 //! are named, that it may read the one and write the other, and that each copy may stand for a row.
 
+use core::mem::MaybeUninit;
+use core::ptr::NonNull;
+
+use super::transpose::ColumnSet;
 use crate::bulk::Index;
 use crate::row::cursor::Pointer;
 use crate::shape::Column;
@@ -56,60 +60,78 @@ pub(crate) unsafe fn copy<A: Store, B: Store>(
     }
 }
 
-/// Copies value `source + indices[i]` to place `target + i`, for each `i` in turn.
-pub(super) unsafe fn gather_values<A: Strip, B: Strip, I: Copy>(
-    (from, source): (A, usize),
+/// Copies value `indices[i]` to place `target + i`, for each `i` in turn.
+pub(super) unsafe fn gather_values<B: Strip, I: Copy>(
+    from: Pointer,
     (to, target): (B, usize),
     size: usize,
     indices: &[I],
     widen: impl Fn(I) -> usize,
 ) {
-    by_size!(size, {
-        // SAFETY: the caller's promise.
-        let copy = |i: usize, index: I| unsafe {
-            from.at(source + widen(index), size).copy_to(to.at(target + i, size), size)
-        };
-        let (groups, rest) = indices.as_chunks::<8>();
-        for (g, group) in groups.iter().enumerate() {
-            (0..8).for_each(|j| copy(8 * g + j, group[j]));
+    // SAFETY: the caller's promise.
+    by_size!(size, unsafe {
+        let mut done = 0;
+        while done < indices.len() {
+            let run = &indices[done..][..to.run(target + done).min(indices.len() - done)];
+            let to = to.at(target + done, size);
+            let copy = |index: I, to: Pointer| from.add(widen(index) * size).copy_to(to, size);
+            // Small values are collected in a register, and stored together.
+            let (groups, rest) = if size <= 4 { run.as_chunks::<8>() } else { (&[][..], run) };
+            for (g, group) in groups.iter().enumerate() {
+                let mut values = MaybeUninit::<[u32; 8]>::uninit();
+                let values = NonNull::from_mut(&mut values).cast::<u8>();
+                (0..8).for_each(|j| copy(group[j], values.add(j * size)));
+                values.copy_to_nonoverlapping(to.add(8 * g * size), 8 * size);
+            }
+            rest.iter()
+                .zip(8 * groups.len()..)
+                .for_each(|(&index, i)| copy(index, to.add(i * size)));
+            done += run.len();
         }
-        rest.iter().enumerate().for_each(|(j, &index)| copy(8 * groups.len() + j, index));
     });
 }
 
-/// Copies row `indices[i]` of the `len` that `from` has to row `i` of `to`.
-pub(crate) unsafe fn gather<A: Store, B: Store, I: Index>(
+/// Copies row `indices[i]` of the `len` that `from` has to row `i` of `to`, in each column that is
+/// not `done` yet.
+pub(crate) unsafe fn gather<I: Index>(
     columns: &[Column],
-    (from, len): (A, usize),
-    to: B,
+    (from, len): (&[Pointer], usize),
+    to: &[Pointer],
     indices: &[I],
+    done: &ColumnSet,
 ) {
     // SAFETY: the caller's promise.
     unsafe {
-        for (from, to, size) in pairs(columns, from, to) {
+        for (_, (from, to, size)) in
+            pairs(columns, from, to).enumerate().filter(|(k, _)| !done.has(*k))
+        {
             warm(from, size, len, indices.len());
-            gather_values((from, 0), (to, 0), size, indices, I::widen);
+            gather_values(from, (to, 0), size, indices, I::widen);
         }
     }
 }
 
 /// Copies row `i` of `from` to row `indices[i]` of the `len` that `to` has, for each `i` in turn.
-pub(crate) unsafe fn scatter<A: Store, B: Store, I: Index>(
+pub(crate) unsafe fn scatter<I: Index>(
     columns: &[Column],
-    from: A,
-    (to, len): (B, usize),
+    from: &[Pointer],
+    (to, len): (&[Pointer], usize),
     indices: &[I],
 ) {
     // SAFETY: the caller's promise.
     unsafe {
         for (from, to, size) in pairs(columns, from, to) {
             warm(to, size, len, indices.len());
-            by_size!(
-                size,
-                for (i, index) in indices.iter().enumerate() {
-                    from.at(i, size).copy_to_nonoverlapping(to.at(index.widen(), size), size);
+            by_size!(size, {
+                let copy = |i: usize, index: I| {
+                    from.add(i * size).copy_to_nonoverlapping(to.add(index.widen() * size), size)
+                };
+                let (groups, rest) = indices.as_chunks::<8>();
+                for (g, group) in groups.iter().enumerate() {
+                    (0..8).for_each(|j| copy(8 * g + j, group[j]));
                 }
-            );
+                (8 * groups.len()..).zip(rest).for_each(|(i, &index)| copy(i, index));
+            });
         }
     }
 }
@@ -117,19 +139,19 @@ pub(crate) unsafe fn scatter<A: Store, B: Store, I: Index>(
 /// Reads through a column that is about to be hit at random in most of its cache lines. In order,
 /// they arrive several times faster.
 #[inline]
-unsafe fn warm(values: impl Strip, size: usize, len: usize, hits: usize) {
+unsafe fn warm(values: Pointer, size: usize, len: usize, hits: usize) {
     const LINE: usize = 64;
     /// Smaller columns are in a cache already or cost little, and larger ones would not stay there.
     const BYTES: core::ops::Range<usize> = 1 << 16..1 << 25;
     if BYTES.contains(&(len * size)) && size <= LINE && hits >= len * size / LINE {
         for i in (0..len).step_by(LINE / size) {
             // SAFETY: the value exists, and its first byte is read as one that may be padding.
-            unsafe { values.at(i, size).cast::<core::mem::MaybeUninit<u8>>().read_volatile() };
+            unsafe { values.at(i, size).cast::<MaybeUninit<u8>>().read_volatile() };
         }
     }
 }
 
-/// Puts row `order[i]` at `i`. `order` names each row once, and `spare` has room for any column.
+/// Puts row `order[i]` at `i`. `order` names each row once, and `spare` holds any column.
 pub(crate) unsafe fn permute<S: Store, I: Index>(
     columns: &[Column],
     rows: S,
@@ -146,7 +168,7 @@ pub(crate) unsafe fn permute<S: Store, I: Index>(
     unsafe {
         for (values, _, size) in pairs(columns, rows, rows) {
             copy_values((values, first), (spare, first), size, order.len());
-            gather_values((spare, 0), (values, first), size, order, I::widen);
+            gather_values(spare, (values, first), size, order, I::widen);
         }
     }
 }

@@ -25,6 +25,7 @@ macro_rules! by_size {
 
 #[cfg(all(feature = "alloc", target_arch = "x86_64"))]
 mod compress;
+#[cfg_attr(not(feature = "alloc"), allow(dead_code))] // Only containers sort and retain.
 pub(crate) mod indexed;
 #[cfg(feature = "alloc")]
 pub(crate) mod select;

@@ -3,11 +3,12 @@
 use core::mem::MaybeUninit;
 
 use super::indexed::{copy, gather_values, pairs};
+use crate::row::cursor::Pointer;
 use crate::shape::Column;
-use crate::slice::store::{Store, Strip};
+use crate::slice::store::Strip;
 
 /// The most rows that one [`Selection`] covers. Few enough that it stays in the first cache.
-pub(crate) const BATCH: usize = 2048;
+pub(crate) const BATCH: usize = 4096;
 
 /// Some of at most [`BATCH`] consecutive rows.
 pub(crate) struct Selection {
@@ -56,11 +57,11 @@ impl Selection {
     /// Both stores have `columns`, which are `pod` if that says so, and `from` has all the rows that
     /// the mask covered. `room` rows from `target` on may be overwritten, and are enough. The two
     /// ranges are apart, or else `target` is at most `source`.
-    pub unsafe fn copy<A: Store, B: Store>(
+    pub unsafe fn copy(
         &self,
         (columns, pod): (&[Column], bool),
-        (from, source): (A, usize),
-        (to, target): (B, usize),
+        (from, source): (&[Pointer], usize),
+        (to, target): (&[Pointer], usize),
         room: usize,
     ) {
         if self.picked == self.len {
@@ -69,7 +70,7 @@ impl Selection {
         }
         // Vectors take the first words, and write up to 64 rows for each. The rest go by index, and
         // so do sparse masks, for which most cache lines need not be read.
-        let dense = pod && A::Strip::FLAT && B::Strip::FLAT && self.picked >= self.len / 12;
+        let dense = pod && self.picked >= self.len / 12;
         let compressor = |size| if dense { compressor(size) } else { None };
         let (mut head, mut in_head) = (0, 0);
         while dense && head < self.len / 64 && in_head + 64 <= room {
@@ -89,7 +90,19 @@ impl Selection {
                     compress(from.at(source, size), to.at(target, size), &self.words[..head]);
                     (indices, target) = (tail, target + in_head);
                 }
-                gather_values((from, source), (to, target), size, indices, usize::from);
+                gather_values(from.at(source, size), (to, target), size, indices, usize::from);
+            }
+        }
+    }
+
+    /// Calls `visit` with each picked row from word `first` on.
+    #[inline(always)]
+    pub fn for_each(&self, first: usize, mut visit: impl FnMut(usize)) {
+        for w in first..self.len.div_ceil(64) {
+            let mut word = self.words[w];
+            while word != 0 {
+                visit(64 * w + word.trailing_zeros() as usize);
+                word &= word - 1;
             }
         }
     }
@@ -97,13 +110,10 @@ impl Selection {
     /// The picked rows from word `first` on.
     fn indices<'a>(&self, first: usize, room: &'a mut [MaybeUninit<u16>; BATCH]) -> &'a [u16] {
         let mut found = 0;
-        for w in first..self.len.div_ceil(64) {
-            let mut word = self.words[w];
-            while word != 0 {
-                room[found % BATCH].write((64 * w) as u16 + word.trailing_zeros() as u16);
-                (found, word) = (found + 1, word & (word - 1));
-            }
-        }
+        self.for_each(first, |row| {
+            room[found % BATCH].write(row as u16);
+            found += 1;
+        });
         // SAFETY: that many were written.
         unsafe { room[..found].assume_init_ref() }
     }

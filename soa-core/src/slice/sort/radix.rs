@@ -61,8 +61,23 @@ pub(super) fn sort(items: &mut [u64], spare: &mut [MaybeUninit<u64>]) {
     let digits = Digits { least: u64::from(least) << 32, shift: 32 + bits - sorted_bits };
     digits.sort(sorted_bits, items, &mut spare[..len]);
     if sorted_bits < bits {
-        each_disordered_run(items, |item| digits.of(item), |run| sort(run, spare));
+        crate::loops::vectorised(|| {
+            each_disordered_run(items, |item| digits.of(item), |run| sort(run, spare))
+        });
     }
+}
+
+/// The first item that is above the next.
+#[inline(always)]
+fn descent(items: &[u64]) -> Option<usize> {
+    let mut skipped = 0;
+    // Several at a time, with one branch.
+    while let Some(next) = items[skipped..].first_chunk::<17>()
+        && !(0..16).fold(false, |any, i| any | (next[i] > next[i + 1]))
+    {
+        skipped += 16;
+    }
+    items[skipped..].windows(2).position(|pair| pair[0] > pair[1]).map(|at| skipped + at)
 }
 
 /// Calls `fix` on each run of equal `class` whose items are out of order. The classes are in order.
@@ -73,7 +88,7 @@ fn each_disordered_run(
     mut fix: impl FnMut(&mut [u64]),
 ) {
     let mut rest = items;
-    while let Some(at) = rest.windows(2).position(|pair| pair[0] > pair[1]) {
+    while let Some(at) = descent(rest) {
         let here = class(rest[at]);
         let same = |item: &&u64| class(**item) == here;
         let start = at - rest[..at].iter().rev().take_while(same).count();

@@ -17,7 +17,7 @@ use fastrand::Rng;
 use soa_core::SimdLevel;
 
 /// Around the widths of vectors, words of a mask, blocks and batches.
-const LENGTHS: [usize; 12] = [0, 1, 2, 15, 16, 17, 63, 65, 128, 139, 2048, 2200];
+const LENGTHS: [usize; 12] = [0, 1, 2, 15, 16, 17, 63, 65, 128, 139, 300, 4200];
 
 /// Runs `test` with each level that the processor has, and a seeded source of numbers.
 fn at_each_level(test: impl Fn(&mut Rng)) {

@@ -68,6 +68,7 @@ rows! {
     #[soa(pod)] Sixteen { a: u64, b: u32, c: u8, d: u8, e: u16 }
     // Two windows that overlap.
     #[soa(pod)] Twenty { #[soa(flatten)] a: [u32; 4], b: u8, c: u8 }
+    #[soa(pod)] Forty { #[soa(flatten)] a: [u32; 9], b: u16, c: u8, d: bool }
     #[soa(pod)] Mixed { #[soa(flatten)] a: [u32; 9], #[soa(flatten)] b: [u64; 2], c: u16, d: u8 }
     // Holes between the leaves, and leaves that are in no plane.
     #[soa(pod)] #[repr(C)] Padded { a: u8, b: u64, c: u16, d: [u8; 3], e: u32, f: u128, g: [u32; 3], none: [u8; 0], h: bool }
@@ -80,7 +81,7 @@ rows! {
 /// Calls the generic function `$test` for each struct.
 macro_rules! for_each_shape {
     ($test:ident) => {
-        $crate::rows::for_each_shape!($test: Empty Narrow Sixteen Twenty Mixed Padded Bytes Wide Boxed)
+        $crate::rows::for_each_shape!($test: Empty Narrow Sixteen Twenty Forty Mixed Padded Bytes Wide Boxed)
     };
     ($test:ident: $($row:ident)*) => {{
         $($crate::at_each_level_and_length($test::<$crate::rows::$row>);)*

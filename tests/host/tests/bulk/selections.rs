@@ -38,7 +38,7 @@ fn rows_move_by_index() {
         columns.permute(&order);
         assert_eq!(columns, pick(&rows, &order));
     }
-    for_each_shape!(test: Empty Sixteen Padded Boxed);
+    for_each_shape!(test: Empty Forty Mixed Padded Bytes Boxed);
 }
 
 #[test]
@@ -113,14 +113,14 @@ fn bad_indices_and_masks_panic_before_anything_changes() {
 
 #[test]
 fn a_panic_in_a_later_batch_of_retain_keeps_the_untested_rows() {
-    let mut rows: SoaVec<_> = (0..5000).map(row).collect();
+    let mut rows: SoaVec<_> = (0..9000).map(row).collect();
     let outcome = attempt(None, || {
         rows.retain(|row| {
-            assert!(row.value() != 3001);
+            assert!(row.value() != 5002);
             row.value() % 3 == 0
         })
     });
     assert!(outcome.is_err());
-    assert!(rows.iter().map(|row| row.value()).eq((0..5000).filter(|i| i % 3 == 0 || *i >= 3001)));
+    assert!(rows.iter().map(|row| row.value()).eq((0..9000).filter(|i| i % 3 == 0 || *i >= 5002)));
     assert_eq!(live_rows(), rows.len());
 }

@@ -1,11 +1,13 @@
 //! Copies between an array of structs and columns.
 //!
-//! Rows go a block at a time. Each row is cut into windows of a vector's width, and a square of
-//! windows is transposed in registers into planes: one for each four bytes. A four-byte leaf's plane
-//! is its column. Leaves of one, two and eight bytes pass through planes on the stack, and any other
-//! leaf is copied value by value.
+//! With vector instructions, each row is cut into windows of a vector's width, and squares of windows
+//! are transposed in registers. Leaves that no window carries are copied value by value, a block of
+//! rows at a time. With no such instructions, that is all of them.
 
-mod planes;
+#[cfg(target_arch = "x86_64")]
+mod lanes;
+#[cfg(target_arch = "x86_64")]
+mod window;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
@@ -16,11 +18,81 @@ use crate::loops::vectorised;
 use crate::row::cursor::Pointer;
 use crate::shape::{Column, columns};
 use crate::slice::table::Table;
-use planes::{BLOCK, Window};
 
 /// Fewer rows, or narrower ones, go through a typed loop, which the compiler does well on.
 const FEWEST_ROWS: usize = 16;
 const NARROWEST_ROW: usize = 16;
+/// The bytes of a block of structs. It stays in the first cache while it is read several times.
+const BLOCK_BYTES: usize = 12 << 10;
+
+/// Copies some leaves between the structs at `rows` and the columns at `starts`, for the `count` rows
+/// from `first` on, which are at least [`FEWEST_ROWS`]. It may write zeros to other bytes of structs.
+type Pass = unsafe fn(rows: Pointer, starts: &[Pointer], first: usize, count: usize);
+
+/// Gathers some leaves from columns of `len` rows, through their windows in `spare`. There are at
+/// least [`FEWEST_ROWS`] rows and indices.
+#[cfg(all(feature = "alloc", target_arch = "x86_64"))]
+type GatherPass<I> =
+    unsafe fn(from: (&[Pointer], usize), to: &[Pointer], indices: &[I], spare: Pointer);
+
+/// Some of a struct's first 512 columns.
+pub(crate) struct ColumnSet([u64; 8]);
+
+impl ColumnSet {
+    pub const EMPTY: Self = Self([0; _]);
+
+    #[inline]
+    pub fn has(&self, column: usize) -> bool {
+        self.0.get(column / 64).is_some_and(|word| word >> (column % 64) & 1 == 1)
+    }
+}
+
+/// How one struct is copied in one way, with one set of instructions.
+struct Route<P = Pass> {
+    passes: [Option<P>; 16],
+    /// The columns that the passes copy, and their number.
+    carried: ColumnSet,
+    count: usize,
+}
+
+impl<P: Copy> Route<P> {
+    const BY_VALUE: Self = Self { passes: [None; _], carried: ColumnSet::EMPTY, count: 0 };
+
+    fn passes(&self) -> impl Iterator<Item = P> {
+        self.passes.iter().map_while(|pass| *pass)
+    }
+}
+
+/// Gathers the columns for which windows pay, and returns which those are. A window takes one random
+/// read a row, where each of its columns would take its own.
+///
+/// # Safety
+///
+/// As for [`gather`](super::indexed::gather), and `T` is `pod`.
+#[cfg(feature = "alloc")]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+pub(crate) unsafe fn gather<T: Soa, I: crate::bulk::Index>(
+    (from, len): (&[Pointer], usize),
+    to: &[Pointer],
+    indices: &[I],
+) -> &'static ColumnSet {
+    // Every row's window is written, so most rows must be wanted.
+    #[cfg(target_arch = "x86_64")]
+    if len >= 256
+        && indices.len() >= len - len / 4
+        && let Some((route, width)) = x86::gather_route::<T, I>()
+        && let Ok(spare) = crate::bulk::Scratch::new().words((len + 1) * width)
+    {
+        let spare = NonNull::from_mut(spare).cast::<u8>();
+        // SAFETY: the caller's promise, and there is room to align a window for each row.
+        unsafe {
+            let spare = spare.add(spare.addr().get().wrapping_neg() % width);
+            route.passes().for_each(|pass| pass((from, len), to, indices, spare));
+        }
+        return &route.carried;
+    }
+    &ColumnSet::EMPTY
+}
 
 /// Copies `len` structs to the first rows of `to`.
 ///
@@ -29,15 +101,9 @@ const NARROWEST_ROW: usize = 16;
 /// `T` is `pod`. Both have that many rows and are apart; one may be read, and the other written.
 #[inline]
 pub(crate) unsafe fn to_columns<T: Soa>(from: NonNull<T>, to: &Table<T>, len: usize) {
+    let table = *to;
     // SAFETY: the caller's promise.
-    unsafe {
-        if size_of::<T>() >= NARROWEST_ROW && len >= FEWEST_ROWS {
-            blocks::<true>(columns::<T>(), from.cast(), size_of::<T>(), to.pointers(), len);
-        } else {
-            let to = *to;
-            each_row::<T>(len, move |i| to.write(i, from.add(i).read()));
-        }
-    }
+    unsafe { copy::<T, true>(from, to, len, move |i| table.write(i, from.add(i).read())) }
 }
 
 /// Copies the first `len` rows of `from` to structs.
@@ -47,68 +113,82 @@ pub(crate) unsafe fn to_columns<T: Soa>(from: NonNull<T>, to: &Table<T>, len: us
 /// As for [`to_columns`].
 #[inline]
 pub(crate) unsafe fn to_structs<T: Soa>(from: &Table<T>, to: NonNull<T>, len: usize) {
+    let table = *from;
     // SAFETY: the caller's promise.
-    unsafe {
-        if size_of::<T>() >= NARROWEST_ROW && len >= FEWEST_ROWS {
-            blocks::<false>(columns::<T>(), to.cast(), size_of::<T>(), from.pointers(), len);
-        } else {
-            let from = *from;
-            each_row::<T>(len, move |i| to.add(i).write(from.read(i)));
-        }
-    }
+    unsafe { copy::<T, false>(to, from, len, move |i| to.add(i).write(table.read(i))) }
 }
 
+/// Copies from the structs to the columns if `SPLIT`, and else the other way, as `one_row` does.
 #[inline(always)]
-fn each_row<T>(len: usize, row: impl Fn(usize)) {
-    if const { size_of::<T>() < NARROWEST_ROW } && len >= FEWEST_ROWS {
-        vectorised(move || (0..len).for_each(row));
-    } else {
-        (0..len).for_each(row);
+unsafe fn copy<T: Soa, const SPLIT: bool>(
+    rows: NonNull<T>,
+    table: &Table<T>,
+    len: usize,
+    one_row: impl Fn(usize),
+) {
+    if const { size_of::<T>() < NARROWEST_ROW } {
+        return vectorised(move || (0..len).for_each(one_row));
+    }
+    #[cfg(target_arch = "x86_64")]
+    let route = x86::route::<T, SPLIT>();
+    #[cfg(not(target_arch = "x86_64"))]
+    let route = None;
+    // Value by value, structs are best written whole, and columns one at a time.
+    match route.or(SPLIT.then_some(&Route::BY_VALUE)).filter(|_| len >= FEWEST_ROWS) {
+        // SAFETY: the caller's promise.
+        Some(route) => unsafe {
+            blocks::<SPLIT>(
+                route,
+                columns::<T>(),
+                (rows.cast(), size_of::<T>()),
+                table.pointers(),
+                len,
+            )
+        },
+        None => (0..len).for_each(one_row),
     }
 }
 
-/// Copies from the structs at `rows` to the columns at `starts` if `SPLIT`, and else the other way.
+#[inline]
 unsafe fn blocks<const SPLIT: bool>(
+    route: &Route,
     columns: &[Column],
-    rows: Pointer,
-    stride: usize,
+    (rows, stride): (Pointer, usize),
     starts: &[Pointer],
     len: usize,
 ) {
-    #[cfg(target_arch = "x86_64")]
-    let engine = x86::engine(stride);
-    #[cfg(not(target_arch = "x86_64"))]
-    let engine: Option<planes::Engine> = None;
-
-    // SAFETY: each block lies within the rows. The last may repeat some, which changes nothing.
-    vectorised(|| unsafe {
-        for next in (0..len).step_by(BLOCK) {
-            let first = next.min(len - FEWEST_ROWS);
-            let (count, rows) = (BLOCK.min(len - first), rows.add(first * stride));
-            let leaves = || {
-                let pairs = columns.iter().zip(starts);
-                pairs.map(|(column, start)| (column, start.add(first * column.size)))
-            };
-            // A window is written whole, so one that was moved back over its neighbour goes first.
-            for window in engine.iter().flat_map(|engine| Window::all(engine, stride)).rev() {
-                let own = leaves().filter(|(column, _)| window.carries(column));
-                if SPLIT { window.split(rows, count, own) } else { window.join(rows, count, own) }
+    let block = (BLOCK_BYTES / stride).next_multiple_of(64).max(64);
+    let mut next = 0;
+    while next < len {
+        // The last block may repeat some rows, which changes nothing.
+        let first = next.min(len - FEWEST_ROWS);
+        let count = block.min(len - first);
+        next += block;
+        // SAFETY: the block lies within the rows. Leaves that go by value are written last.
+        unsafe {
+            route.passes().for_each(|pass| pass(rows, starts, first, count));
+            if route.count == columns.len() {
+                continue;
             }
-            for (column, values) in leaves() {
-                if !engine
-                    .as_ref()
-                    .is_some_and(|engine| Window::any_carries(engine, stride, column))
-                {
-                    strided::<SPLIT>(rows.add(column.offset), stride, values, column.size, count);
+            for (k, (column, start)) in columns.iter().zip(starts).enumerate() {
+                if !route.carried.has(k) {
+                    let leaves = rows.add(first * stride + column.offset);
+                    by_value::<SPLIT>(
+                        leaves,
+                        stride,
+                        start.add(first * column.size),
+                        column.size,
+                        count,
+                    );
                 }
             }
         }
-    });
+    }
 }
 
 /// Copies `count` values between structs and a column.
 #[inline(never)]
-unsafe fn strided<const SPLIT: bool>(
+unsafe fn by_value<const SPLIT: bool>(
     leaves: Pointer,
     stride: usize,
     values: Pointer,

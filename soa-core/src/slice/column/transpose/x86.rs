@@ -5,22 +5,65 @@
 
 use core::arch::asm;
 use core::arch::x86_64::*;
+use core::ops::Range;
 
-use super::planes::{Engine, Planes};
-use crate::SimdLevel;
+use super::window::{Lanes, Window, join, split};
+use super::{Pass, Route};
 use crate::row::cursor::Pointer;
+use crate::{SimdLevel, Soa};
+#[cfg(feature = "alloc")]
+use {super::GatherPass, crate::bulk::Index};
 
-/// The engine for rows of `stride` bytes, which is at least 16.
+/// The route through windows `$k` of `T`. Only the passes that it keeps are compiled.
+macro_rules! route {
+    ($pass:ident::<$parameter:tt> as $kind:ty, $fewest:literal of $width:literal, $masked:literal, $($k:literal)*) => {
+        Route::through($fewest, &[$((&Window::of::<T>($width, $masked, $k), $pass::<T, $parameter, $k> as $kind)),*])
+    };
+}
+
+/// The route to gather `T` by, and the width of its windows: little more than half a row, at most.
+#[cfg(feature = "alloc")]
 #[inline]
-pub(super) fn engine(stride: usize) -> Option<Engine> {
-    Some(match (SimdLevel::current(), stride) {
-        (SimdLevel::Portable, _) => return None,
-        (SimdLevel::Avx512, 17..) => {
-            Engine { width: 64, masked: true, split: split_64, join: join_64 }
+pub(super) fn gather_route<T: Soa, I: Index>() -> Option<(&'static Route<GatherPass<I>>, usize)> {
+    let (route, width) = &const {
+        match size_of::<T>() {
+            _ if !T::SHAPE.is_pod() => (Route::BY_VALUE, 0),
+            ..28 => (Route::BY_VALUE, 0),
+            28..52 => (route!(gather_16::<I> as GatherPass<I>, 4 of 16, false, 0 1 2 3), 16),
+            _ => (
+                route!(gather_32::<I> as GatherPass<I>, 4 of 32, false, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15),
+                32,
+            ),
         }
-        (_, 32..) => Engine { width: 32, masked: false, split: split_32, join: join_32 },
-        _ => Engine { width: 16, masked: false, split: split_16, join: join_16 },
-    })
+    };
+    (route.count > 0 && SimdLevel::current() >= SimdLevel::Avx2).then_some((route, *width))
+}
+
+/// The route to convert `T` by, if the processor has the instructions.
+#[inline]
+pub(super) fn route<T: Soa, const SPLIT: bool>() -> Option<&'static Route> {
+    let avx2 = &const {
+        match size_of::<T>() {
+            _ if !T::SHAPE.is_pod() => Route::BY_VALUE,
+            ..32 => route!(convert_16::<SPLIT> as Pass, 1 of 16, false, 0 1),
+            _ => {
+                route!(convert_32::<SPLIT> as Pass, 1 of 32, false, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+            }
+        }
+    };
+    let avx512 = &const {
+        match size_of::<T>() {
+            17.. if T::SHAPE.is_pod() => {
+                Some(route!(convert_64::<SPLIT> as Pass, 1 of 64, true, 0 1 2 3 4 5 6 7))
+            }
+            _ => None,
+        }
+    };
+    match SimdLevel::current() {
+        SimdLevel::Avx512 => Some(avx512.as_ref().unwrap_or(avx2)),
+        SimdLevel::Avx2 => Some(avx2),
+        SimdLevel::Portable => None,
+    }
 }
 
 /// An array of `$value` for each `$i`, with no loop or closure that could be left out of line.
@@ -71,48 +114,71 @@ macro_rules! square_16 {
     }};
 }
 
-/// Declares the two transposes for `$planes` vectors of `$rows` rows. `$load` and `$store` move
-/// vector `$i` of the windows from `$at` on, and `$turn` transposes all the vectors.
-macro_rules! transposes {
+/// Declares the passes for window `K`, which has `$planes` planes. `$load` and `$store` move vector
+/// `$i` of the windows, where `$at` gives the window of each row. `$turn` transposes all the vectors.
+macro_rules! passes {
     (
-        $features:literal, $split:ident, $join:ident, $planes:tt of $vector:ty, $rows:literal rows, $turn:ident,
-        |$at:ident, $stride:ident, $bytes:ident, $i:ident, $v:ident| $load:block, $store:block
+        $pass:ident $convert:ident $($gather:ident)?, $features:literal, $planes:tt of $vector:ty, $masked:literal, $turn:ident,
+        |$at:ident, $bytes:ident, $i:ident, $v:ident| $load:block, $store:block
     ) => {
+        /// `place` gives the window of each of `rows`.
+        #[inline]
         #[target_feature(enable = $features)]
-        unsafe fn $split(windows: Pointer, $stride: usize, $bytes: usize, count: usize, planes: &Planes) {
-            for next in (0..count).step_by($rows) {
-                let first = next.min(count - $rows);
-                // SAFETY: the contract of `Transpose`.
+        unsafe fn $pass<T: Soa, const SPLIT: bool, const K: usize>(starts: &[Pointer], rows: Range<usize>, place: impl Fn(usize) -> Pointer) {
+            let window = &const { Window::of::<T>(4 * $planes, $masked, K) };
+            let ($bytes, mut next) = (window.bytes, rows.start);
+            while next < rows.end {
+                let row = next.min(rows.end - <$vector>::ROWS);
+                next += <$vector>::ROWS;
+                let $at = |i: usize| place(row + i).as_ptr();
+                // SAFETY: the caller's promise.
                 unsafe {
-                    let $at = windows.add(first * $stride).as_ptr();
-                    let turned = $turn!(each!($i < $planes => $load));
-                    each!(j < $planes => if let Some(plane) = planes[j] {
-                        plane.add(4 * first).cast::<$vector>().write_unaligned(turned[j]);
-                    });
+                    if const { SPLIT } {
+                        let planes = $turn!(each!($i < $planes => $load));
+                        each!(j < $planes => split(&window.leaves[j], [planes[j], planes[(j + 1) % $planes]], starts, row));
+                    } else {
+                        let mut planes = [<$vector>::zero(); $planes];
+                        each!(j < $planes => join(&window.leaves[j], &mut planes[j..], starts, row));
+                        let turned = $turn!(planes);
+                        each!($i < $planes => {
+                            let $v = turned[$i];
+                            $store
+                        });
+                    }
                 }
             }
         }
 
         #[target_feature(enable = $features)]
-        unsafe fn $join(windows: Pointer, $stride: usize, $bytes: usize, count: usize, planes: &Planes) {
-            let planes = each!(j < $planes => planes[j].map_or(ZEROS.as_ptr().cast::<u8>(), |plane| plane.as_ptr()));
-            for next in (0..count).step_by($rows) {
-                let first = next.min(count - $rows);
-                // SAFETY: the contract of `Transpose`.
+        unsafe fn $convert<T: Soa, const SPLIT: bool, const K: usize>(rows: Pointer, starts: &[Pointer], first: usize, count: usize) {
+            // SAFETY: the contract of `Pass`. The window lies within each row.
+            unsafe {
+                let windows = rows.add(const { Window::of::<T>(4 * $planes, $masked, K).start });
+                $pass::<T, SPLIT, K>(starts, first..first + count, move |row| windows.add(row * size_of::<T>()));
+            }
+        }
+
+        $(
+            #[cfg(feature = "alloc")]
+            #[target_feature(enable = $features)]
+            unsafe fn $gather<T: Soa, I: Index, const K: usize>((from, len): (&[Pointer], usize), to: &[Pointer], indices: &[I], spare: Pointer) {
+                // SAFETY: the contract of `GatherPass`.
                 unsafe {
-                    let $at = windows.add(first * $stride).as_ptr();
-                    let turned = $turn!(each!(j < $planes => planes[j].add(4 * first).cast::<$vector>().read_unaligned()));
-                    each!($i < $planes => {
-                        let $v = turned[$i];
-                        $store
+                    let window = move |row: usize| spare.add(row * 4 * $planes);
+                    $pass::<T, false, K>(from, 0..len, window);
+                    $pass::<T, true, K>(to, 0..indices.len(), move |i| {
+                        // Far enough ahead that many reads from memory are under way at once.
+                        let later = indices.get_unchecked((i + 48).min(indices.len() - 1));
+                        if len > 1 << 15 {
+                            _mm_prefetch::<_MM_HINT_T1>(window(later.widen()).as_ptr().cast());
+                        }
+                        window(indices.get_unchecked(i).widen())
                     });
                 }
             }
-        }
+        )?
     };
 }
-
-static ZEROS: [u32; super::BLOCK] = [0; _];
 
 macro_rules! two_squares_4 {
     ($v:expr) => {
@@ -121,47 +187,47 @@ macro_rules! two_squares_4 {
 }
 
 // A vector holds the windows of rows `i` and `i + 4`.
-transposes! {
-    "avx2", split_16, join_16, 4 of __m256i, 8 rows, two_squares_4,
-    |at, stride, _bytes, i, v| {
+passes! {
+    pass_16 convert_16 gather_16, "avx2", 4 of __m256i, false, two_squares_4,
+    |at, _bytes, i, v| {
         let v;
         asm!(
             "vmovdqu {v:x}, [{low}]",
             "vinserti128 {v}, {v}, [{high}], 1",
             v = out(ymm_reg) v,
-            low = in(reg) at.add(i * stride),
-            high = in(reg) at.add((i + 4) * stride),
+            low = in(reg) at(i),
+            high = in(reg) at(i + 4),
             options(pure, readonly, nostack, preserves_flags),
         );
         v
-    }, { _mm256_storeu2_m128i(at.add((i + 4) * stride).cast(), at.add(i * stride).cast(), v) }
+    }, { _mm256_storeu2_m128i(at(i + 4).cast(), at(i).cast(), v) }
 }
 
-transposes! {
-    "avx2", split_32, join_32, 8 of __m256i, 8 rows, square_8,
-    |at, stride, _bytes, i, v| {
+passes! {
+    pass_32 convert_32 gather_32, "avx2", 8 of __m256i, false, square_8,
+    |at, _bytes, i, v| {
         let v;
         asm!(
             "vmovdqu {v}, [{window}]",
             v = out(ymm_reg) v,
-            window = in(reg) at.add(i * stride),
+            window = in(reg) at(i),
             options(pure, readonly, nostack, preserves_flags),
         );
         v
-    }, { _mm256_storeu_si256(at.add(i * stride).cast(), v) }
+    }, { _mm256_storeu_si256(at(i).cast(), v) }
 }
 
-transposes! {
-    "avx512f,avx512bw", split_64, join_64, 16 of __m512i, 16 rows, square_16,
-    |at, stride, bytes, i, v| {
+passes! {
+    pass_64 convert_64, "avx512f,avx512bw", 16 of __m512i, true, square_16,
+    |at, bytes, i, v| {
         let v: __m512i;
         asm!(
             "vmovdqu8 {v}{{{mask}}}{{z}}, [{window}]",
             v = out(zmm_reg) v,
             mask = in(kreg) u64::MAX >> (64 - bytes),
-            window = in(reg) at.add(i * stride),
+            window = in(reg) at(i),
             options(pure, readonly, nostack, preserves_flags),
         );
         v
-    }, { _mm512_mask_storeu_epi8(at.add(i * stride).cast(), u64::MAX >> (64 - bytes), v) }
+    }, { _mm512_mask_storeu_epi8(at(i).cast(), u64::MAX >> (64 - bytes), v) }
 }
