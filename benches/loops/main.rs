@@ -2,24 +2,17 @@
 //!
 //! `cargo bench --bench loops` ends with a table of ratios.
 
+#[path = "../common/contenders.rs"]
+mod contenders;
 mod report;
-mod rows;
+#[path = "../common/timing.rs"]
+mod timing;
 mod update;
 mod wide;
 mod zipped;
 
-use std::time::Duration;
-
-use criterion::Criterion;
-
 fn main() {
-    let criterion = Criterion::default()
-        .warm_up_time(Duration::from_millis(50))
-        .measurement_time(Duration::from_millis(250))
-        .sample_size(20)
-        .nresamples(1001)
-        .configure_from_args();
-    let mut report = report::Report::new(criterion);
+    let mut report = report::Report::new(timing::criterion(250, 20));
     for len in [100, 1_000, 1_024, 10_000, 100_000, 4_000_000] {
         update::run(&mut report.case("update 3 of 13", len));
     }

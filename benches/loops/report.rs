@@ -3,8 +3,10 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use criterion::{BenchmarkId, Criterion};
+use criterion::Criterion;
 use soa_core::SimdLevel;
+
+use crate::timing;
 
 /// What a contender is compared as.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,29 +47,19 @@ impl Case<'_> {
     }
 
     pub fn time<D>(&mut self, side: Side, name: &str, data: &mut D, pass: impl Fn(&mut D)) {
-        let mut samples = Vec::new();
-        let id = BenchmarkId::new(name, self.line.len);
-        self.criterion.benchmark_group(self.line.work).bench_function(id, |bencher| {
-            bencher.iter_custom(|passes| {
-                let start = Instant::now();
-                for _ in 0..passes {
-                    pass(black_box(&mut *data));
-                }
-                let time = start.elapsed();
-                samples.push(time.as_secs_f64() * 1e9 / passes as f64);
-                time
-            });
+        let id = (self.line.work, name, self.line.len);
+        let median = timing::median(self.criterion, id, &mut |passes| {
+            let start = Instant::now();
+            (0..passes).for_each(|_| pass(black_box(&mut *data)));
+            start.elapsed()
         });
-        samples.sort_by(f64::total_cmp);
-        self.line.times.extend(samples.get(samples.len() / 2).map(|&median| (side, median)));
+        self.line.times.extend(median.map(|median| (side, median)));
     }
 
     /// Times our side at each level that the processor has.
     pub fn time_ours<D>(&mut self, data: &mut D, pass: impl Fn(&mut D)) {
-        for level in [SimdLevel::Portable, SimdLevel::Avx2, SimdLevel::Avx512] {
-            if SimdLevel::limit_to(level) == level {
-                self.time(Side::Ours(level), &format!("SoaVec {level}"), data, &pass);
-            }
+        for level in timing::levels() {
+            self.time(Side::Ours(level), &format!("SoaVec {level}"), data, &pass);
         }
     }
 }

@@ -4,10 +4,11 @@ use std::hint::black_box;
 
 use soa_core::{Collection, SoaSlice};
 
+use crate::contenders::contenders;
 use crate::report::{Case, Side};
-use crate::rows::contenders;
 
 contenders! {
+    #[soa(pod)]
     x: f32, y: f32, z: f32, vx: f32, vy: f32, vz: f32, mass: f32, charge: f32,
     time: f64, id: u64, cell: u32, kind: u16, flags: u8,
 }

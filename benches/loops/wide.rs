@@ -4,10 +4,11 @@ use std::hint::black_box;
 
 use soa_core::{Collection, SoaSlice};
 
+use crate::contenders::contenders;
 use crate::report::{Case, Side};
-use crate::rows::contenders;
 
 contenders! {
+    #[soa(pod)]
     a0: f32, a1: f32, a2: f32, a3: f32, a4: f32, a5: f32, a6: f32, a7: f32, a8: f32, a9: f32, a10: f32, a11: f32,
     b0: f32, b1: f32, b2: f32, b3: f32, b4: f32, b5: f32, b6: f32, b7: f32, b8: f32, b9: f32, b10: f32, b11: f32,
 }

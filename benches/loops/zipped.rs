@@ -2,10 +2,10 @@
 
 use soa_core::{Collection, RowIndex, SoaSlice, zip};
 
+use crate::contenders::contenders;
 use crate::report::{Case, Side};
-use crate::rows::contenders;
 
-contenders! { x: f32, y: f32, z: f32, id: u32, weight: f64 }
+contenders! { #[soa(pod)] x: f32, y: f32, z: f32, id: u32, weight: f64 }
 
 macro_rules! step {
     ($i:ident, $out:ident, $from:ident, $gain:ident $(, $deref:tt)?) => {{
