@@ -54,9 +54,8 @@ impl Runtime {
     pub fn marking(&self, work: impl FnOnce() -> Result<()>) -> Result<Mark> {
         let (driver, stream) = self.enter()?;
         // SAFETY: the stream is live.
-        work()
-            .and_then(|()| self.mark(false))
-            .inspect_err(|_| _ = unsafe { driver.synchronize(stream) })
+        let wait = |_: &_| _ = unsafe { driver.synchronize(stream) };
+        work().and_then(|()| self.mark(false)).inspect_err(wait)
     }
 
     /// Puts later work after `mark`. The host waits only if that was made through another driver.
