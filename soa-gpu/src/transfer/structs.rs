@@ -39,11 +39,9 @@ unsafe fn convert<T: PodRow>(
         // SAFETY: the caller's promise; the parts are disjoint, and `pod` rows are plain bytes.
         unsafe {
             if to_columns {
-                let mut columns = columns.view_mut();
-                (0..rows.len()).for_each(|i| columns.set(i, structs.0.cast::<T>().add(i).read()));
+                columns.write_structs(structs.0.cast());
             } else {
-                let rows = columns.view().iter().map(soa_core::__private::copy_pod::<T>);
-                rows.enumerate().for_each(|(i, row)| structs.0.cast::<T>().add(i).write(row));
+                columns.read_structs(structs.0.cast());
             }
         }
     });

@@ -2,9 +2,9 @@
 
 use libtest_mimic::Trial;
 use soa_core::Collection;
-use soa_device_tests::rows::{Cell, Vec3};
+use soa_device_tests::rows::{Cell, Hit, Vec3, hit};
 use soa_device_tests::{jobs, threads};
-use soa_gpu::{Device, DeviceCollection, Grid, PinnedCollection, Result};
+use soa_gpu::{Device, DeviceCollection, DeviceVec, Grid, PinnedCollection, Result, algorithms};
 
 use crate::fakes::{take_report, with_failure};
 use crate::transfers::points;
@@ -17,6 +17,7 @@ pub fn trials(device: &Device) -> Vec<Trial> {
         in_queued_copies,
         in_copies_between_streams_and_devices,
         in_chunks,
+        in_growth_and_algorithms,
     }
 }
 
@@ -175,4 +176,24 @@ fn in_chunks(device: &Device) {
             assert_eq!(rows.to_vec(), expected);
         },
     );
+}
+
+fn in_growth_and_algorithms(device: &Device) {
+    let hits = Collection::from_fn(10, (), hit);
+    let prepare = |device: &Device| {
+        let mut list = DeviceVec::<Hit>::with_capacity(device, 10).unwrap();
+        list.extend(&hits).unwrap();
+        (list, device.upload(&hits).unwrap())
+    };
+    let job = |device: &Device, (list, source): &mut (DeviceVec<Hit>, DeviceCollection<Hit>)| {
+        list.extend(&hits)?;
+        let mut good = DeviceVec::with_capacity(device, 10)?;
+        algorithms::filter(&mut good, &*source, source.column(|c| c.good)?)?;
+        assert_eq!(good.download()?.columns().id, [0, 2, 4, 6, 8]);
+        Ok(())
+    };
+    sweep(device, &["DtoD", "HtoD", "Launch"], prepare, job, |(list, _)| {
+        let rows = list.download().unwrap().to_vec();
+        assert!(rows == hits.to_vec() || rows == hits.to_vec().repeat(2));
+    });
 }
