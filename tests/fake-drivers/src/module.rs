@@ -188,18 +188,24 @@ impl Machine {
 
 /// The sizes of the parameters, as sizes.cuh leaves them in a binary.
 fn sizes(library: &[u8]) -> Option<Vec<usize>> {
-    const TAG: &[u8] = b"parameter sizes\0";
-    let start = library.windows(TAG.len()).position(|bytes| bytes == TAG)? + TAG.len();
-    let mut numbers =
-        library[start..].as_chunks().0.iter().map(|&n| u32::from_ne_bytes(n) as usize);
+    let rest = after(library, b"parameter sizes\0")?;
+    let mut numbers = rest.as_chunks().0.iter().map(|&n| u32::from_ne_bytes(n) as usize);
     let count = numbers.next()?;
     Some(numbers.take(count).collect())
 }
 
 /// The parameter types that soa-gpu's header leaves in a binary.
 fn parameters(library: &[u8]) -> Vec<String> {
-    let text = String::from_utf8_lossy(library);
-    let list =
-        text.split_once("soa kernel parameters\n").and_then(|(_, rest)| rest.split('\0').next());
-    list.unwrap_or("").lines().map(String::from).collect()
+    let list = after(library, b"soa kernel parameters\n").map(CStr::from_bytes_until_nul);
+    let list = list.and_then(|it| it.ok()).unwrap_or_default().to_string_lossy();
+    list.lines().map(String::from).collect()
+}
+
+/// What follows the first `tag` in a binary.
+fn after<'a>(library: &'a [u8], tag: &[u8]) -> Option<&'a [u8]> {
+    // SAFETY: both ranges are those of slices.
+    let found = unsafe {
+        libc::memmem(library.as_ptr().cast(), library.len(), tag.as_ptr().cast(), tag.len())
+    };
+    library.get(found.addr().checked_sub(library.as_ptr().addr())? + tag.len()..)
 }
