@@ -45,6 +45,7 @@ mod rows;
 mod source;
 mod split;
 pub mod tensor;
+mod tiled;
 pub mod tiles;
 mod transfer;
 mod vec;
@@ -67,6 +68,7 @@ pub use rows::{Cause, KernelArgument};
 pub use soa_core::DevicePtr;
 pub use source::Source;
 pub use split::DeviceColumns;
+pub use tiled::DeviceTiled;
 pub use transfer::{Chunks, PinnedCollection, Progress, Upload};
 pub use vec::*;
 

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "alloc")]
 mod description;
+#[cfg(feature = "alloc")]
+mod picture;
 mod plan;
 
 #[cfg(feature = "alloc")]

@@ -3,13 +3,16 @@
 mod bulk;
 mod convert;
 mod iter;
-pub(crate) mod rows;
+mod raw;
+mod rows;
 
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 
 use allocator_api2::alloc::Global;
 pub use iter::{IntoIter, Iter, IterMut};
+#[doc(hidden)]
+pub use {raw::RawTiles, rows::TileRows};
 
 use crate::containers::block::Block;
 use crate::containers::vec::grow_aside;

@@ -2,20 +2,23 @@
 
 use soa_core::__private::kernel::{KernelType, RawView, kind};
 use soa_core::allocator_api2::alloc::Allocator;
-use soa_core::{AsRow, Collection, PodRow, ScalarsOf, SoaArray, SoaSlice, SoaVec, View, ViewMut};
+use soa_core::tiled::RawTiles;
+use soa_core::{
+    AsRow, Collection, PodRow, ScalarsOf, SoaArray, SoaSlice, SoaVec, Tiled, View, ViewMut,
+};
 
 use super::feed::{Feed, Given, Parameter, Plain, Row};
 use crate::atomic::{Atomic, AtomicNumber};
 use crate::borrows::{OnDevice, RawScalars, RawSlice};
 use crate::vec::Length;
-use crate::{Device, DeviceArray, DeviceCollection};
+use crate::{Device, DeviceArray, DeviceCollection, DeviceTiled};
 
 /// What a row kernel's `run` takes for a parameter of the kind `K`.
 ///
 /// | parameter | each row gets | argument |
 /// |---|---|---|
 /// | `HitRef`, `HitMut` | its own row | `&` or `&mut` of a container on the host or a device, a view, or a slice of `Hit` |
-/// | `[HitMut; K]` | its own `K` rows | the same, with `K` times the rows |
+/// | `[HitMut; K]` | its own `K` rows | the same, with `K` times the rows, but not tiles |
 /// | `&T`, `&mut T` | its own element | a slice, array, `Vec`, [`DeviceArray`] or device column |
 /// | `&[T]` | all of it | the same; one on the host is copied to the device for the launch |
 /// | `View<Hit>` | all of it | a container or a view |
@@ -113,6 +116,8 @@ references! {
     [T] Vec<T> => RawSlice<T>, |rows| rows[..].locate(), (&mut rows[..]).locate();
     [T: PodRow, S: ScalarsOf<T>] DeviceCollection<T, S> => RawView<T>, |rows| rows.view().locate(), rows.view_mut().locate();
     [T: PodRow] DeviceArray<T> => RawSlice<T>, |rows| rows.as_slice().locate(), rows.as_mut_slice().locate();
+    [T: PodRow, const N: usize] Tiled<T, N> => RawTiles<T, N>, |rows| (RawTiles::of(rows), None), (RawTiles::of(rows), None);
+    [T: PodRow, const N: usize] DeviceTiled<T, N> => RawTiles<T, N>, |rows| rows.raw(), rows.raw();
     [F: Copy] OnDevice<'_, F, true> => F, |rows| (rows.form, Some(rows.device)), (rows.form, Some(rows.device));
 }
 

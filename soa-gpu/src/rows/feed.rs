@@ -7,6 +7,7 @@ use std::sync::Arc;
 use soa_core::__private::kernel::{
     Comparable, Groups, KernelType, RawView, Repeat, fields, fields_mut, kind,
 };
+use soa_core::tiled::{RawTiles, TileRows};
 use soa_core::{Mut, Operand, PodRow, Ref, View, ViewMut};
 
 use super::words::{Words, padded_bytes};
@@ -182,6 +183,12 @@ feeds! {
     }
     [T: Row + 'a, const K: usize] RawSlice<T> => kind::Array<kind::Row<T, true>, K>, &'a mut [[T; K]] {
         |it| each(it.0.len(), K), |to| to.structs(it), { it.0 }.as_mut().as_chunks_mut().0, |rows| rows.each_mut().map(fields_mut)
+    }
+    [T: Row + 'a, const N: usize] RawTiles<T, N> => kind::Row<T, false>, TileRows<&'a T, N> {
+        |it| each(it.len, 1), |to| to.tiles(it), it.operand_rows(), |row| row
+    }
+    [T: Row + 'a, const N: usize] RawTiles<T, N> => kind::Row<T, true>, TileRows<&'a mut T, N> {
+        |it| each(it.len, 1), |to| to.tiles(it), it.operand_rows(), |row| row
     }
     [T: Plain + 'a] RawSlice<T> => kind::Element<T, false>, &'a [T] {
         |it| each(it.0.len(), 1), |to| to.words.push(it.address()), it.0.as_ref(), |value| value

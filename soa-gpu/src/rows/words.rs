@@ -4,6 +4,7 @@
 
 use soa_core::__private::kernel::RawView;
 use soa_core::PodRow;
+use soa_core::tiled::RawTiles;
 
 use super::feed::Plain;
 use super::translate::ty::Ty;
@@ -53,6 +54,12 @@ impl Words {
     pub fn structs<T>(&mut self, rows: &RawSlice<T>) {
         self.variant.structs |= 1 << self.argument;
         self.words.push(rows.address());
+    }
+
+    /// Only tiles of a power of two rows can lie on a device.
+    pub fn tiles<T, const N: usize>(&mut self, rows: &RawTiles<T, N>) {
+        self.variant.tiled |= 1 << self.argument;
+        self.words.extend([rows.start.addr().get() as u64, N.ilog2().into()]);
     }
 }
 

@@ -4,6 +4,10 @@
 #[doc = include_str!("../../../docs/containers.md")]
 struct Containers;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/bulk.md")]
+struct Bulk;
+
 /// A row that tests flatten from outside its crate.
 #[derive(soa_core::Soa, Clone, Copy, Debug, PartialEq)]
 #[soa(pod)]

@@ -46,6 +46,14 @@ impl Stream {
     }
 }
 
+/// How the rows of an argument lie in memory.
+#[derive(Clone, Copy, PartialEq)]
+enum Stored {
+    Columns,
+    Structs,
+    Tiles,
+}
+
 pub struct Launcher<'a> {
     emitter: &'a mut Emitter,
     words: Vec<&'static str>,
@@ -170,7 +178,12 @@ impl<'a> Launcher<'a> {
         self.live = LiveArguments::default();
         self.words = vec!["u64", "u64", "u64", "void*"];
         let argument = |(k, ty): (usize, &&'static Type)| {
-            let code = self.argument(ty, variant.structs >> k & 1 == 1)?;
+            let stored = match (variant.structs >> k & 1, variant.tiled >> k & 1) {
+                (1, _) => Stored::Structs,
+                (_, 1) => Stored::Tiles,
+                _ => Stored::Columns,
+            };
+            let code = self.argument(ty, stored)?;
             let live = (variant.live >> k & 1 == 1).then(|| [self.word("u64"), self.word("u64")]);
             self.live.add(ty, live);
             Ok(format!(",\n          {code}"))
@@ -183,7 +196,7 @@ impl<'a> Launcher<'a> {
         self.words.len() - 1
     }
 
-    fn argument(&mut self, parameter: &'static Type, in_structs: bool) -> Flow<String> {
+    fn argument(&mut self, parameter: &'static Type, stored: Stored) -> Flow<String> {
         let ty = Ty::new(parameter);
         Ok(match *parameter {
             Type::Row { shape, mutable: false, scalars: true } => {
@@ -192,9 +205,9 @@ impl<'a> Launcher<'a> {
                     it.reference(&leaf.ty, &format!("launch.w{word}"), "0")
                 })
             }
-            Type::Row { shape, mutable, .. } => self.rows(shape, mutable, 1, in_structs).remove(0),
+            Type::Row { shape, mutable, .. } => self.rows(shape, mutable, 1, stored).remove(0),
             Type::Array(&Type::Row { shape, mutable: true, scalars: false }, per_index) => {
-                let rows = self.rows(shape, true, per_index, in_structs);
+                let rows = self.rows(shape, true, per_index, stored);
                 self.emitter.types.build(&ty, &rows)
             }
             Type::Reference { target: number @ Type::Atomic(_), mutable: false } => {
@@ -252,19 +265,30 @@ impl<'a> Launcher<'a> {
         shape: &'static Shape,
         mutable: bool,
         per_index: usize,
-        in_structs: bool,
+        stored: Stored,
     ) -> Vec<String> {
         let first = self.words.len();
-        self.words.resize(first + if in_structs { 1 } else { shape.column_count() }, "void*");
+        match stored {
+            Stored::Columns => self.words.resize(first + shape.column_count(), "void*"),
+            Stored::Structs => self.words.push("void*"),
+            Stored::Tiles => self.words.extend(["void*", "u64"]),
+        }
         let row = |k: usize| {
             let mut word = first;
             self.leaves(shape, Ty::row, &mut |it, Leaf { ty, offset, used }| {
-                if in_structs {
-                    let start = format!(
-                        "((u8*)launch.w{first} + (i * {per_index} + {k}) * {} + {offset})",
-                        shape.size()
+                let (base, size) = (format!("(u8*)launch.w{first}"), shape.size());
+                if stored == Stored::Structs {
+                    return it.reference(
+                        &ty,
+                        &format!("({base} + (i * {per_index} + {k}) * {size} + {offset})"),
+                        "0",
                     );
-                    return it.reference(&ty, &start, "0");
+                }
+                if stored == Stored::Tiles {
+                    let log = format!("launch.w{}", first + 1);
+                    let column =
+                        format!("({base} + (((i >> {log}) * {size} + {offset}) << {log}))");
+                    return it.reference(&ty, &column, &format!("(i & ((1ull << {log}) - 1))"));
                 }
                 word += 1;
                 it.own_row(Stream { word: word - 1, element: ty, per_index, mutable }, used, k)

@@ -29,6 +29,8 @@ pub const ENTRY: &str = "rust::kernel";
 pub struct Variant {
     /// Its rows lie in an array of structs.
     pub structs: u128,
+    /// Its rows lie in tiles of structs, and a word gives the logarithm of their rows.
+    pub tiled: u128,
     /// Its length lies on the device.
     pub live: u128,
     /// What moves the columns through shared memory, if they go that way.

@@ -13,6 +13,7 @@ pub fn trials(device: &Device, can_run: bool) -> Vec<Trial> {
     crate::trials! { device, can_run;
         the_fill_job_runs_on_columns_and_on_structs,
         rows_of_three_collections_are_added,
+        tiles_of_different_sizes_join_columns,
         every_sub_range_changes_its_own_rows_alone,
         the_result_is_that_of_the_plain_function,
         run_time_indices_reach_flattened_and_whole_arrays,
@@ -59,6 +60,26 @@ fn the_fill_job_runs_on_columns_and_on_structs(device: &Device) {
         fill::fill::run(&mut aos, y, 5).unwrap();
         fill::verify(&soa.download().unwrap().to_vec(), y, 1).unwrap();
         fill::verify(&aos.download().unwrap(), y, 5).unwrap();
+    }
+}
+
+fn tiles_of_different_sizes_join_columns(device: &Device) {
+    use soa_core::Tiled;
+    use soa_gpu::DeviceTiled;
+
+    for len in LENGTHS {
+        let rows: Vec<_> = (0..len).map(point).collect();
+        let (mut here, small) = (Tiled::<_, 32>::from(&rows[..]), Tiled::<_, 4>::from(&rows[..]));
+        let mut there = DeviceTiled::upload(device, &here).unwrap();
+        jobs::add::run(
+            &mut there,
+            &DeviceTiled::upload(device, &small).unwrap(),
+            &points(device, len),
+        )
+        .unwrap();
+        jobs::add::run(&mut here, &small, &rows).unwrap();
+        let expected: Vec<_> = rows.iter().map(|&p| Vec3 { z: p.x + p.y, ..p }).collect();
+        assert!(there.download().unwrap().to_vec() == expected && here.to_vec() == expected);
     }
 }
 

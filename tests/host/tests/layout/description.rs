@@ -55,3 +55,22 @@ fn a_length_past_the_address_space_is_an_error() {
         assert!(matches!(Layout::of::<Hit, ()>(len), Err(Error::CapacityOverflow { .. })));
     }
 }
+
+#[test]
+fn a_picture_has_a_bar_for_each_member_and_keeps_type_names_as_text() {
+    #[derive(soa_core::Soa)]
+    #[soa(pod)]
+    struct Linked {
+        next: soa_core::DevicePtr<f64>,
+        tag: u8,
+    }
+
+    let svg = soa_core::Layout::of::<Linked, ()>(48).unwrap().to_svg();
+    assert!(
+        svg.contains(">next: DevicePtr&lt;f64&gt;<") && svg.contains(">48 + 80 at 384<"),
+        "{svg}"
+    );
+    // The buffer's 512 bytes are 400 wide.
+    assert!(svg.contains("width='300.0'") && svg.contains("width='37.5'"), "{svg}");
+    assert!(!soa_core::Layout::of::<Linked, ()>(0).unwrap().to_svg().contains("NaN"));
+}
