@@ -58,7 +58,9 @@ const ONE_ROW_A_THREAD: &str = "
 pub fn run(bench: &Bench) -> Result {
     let copy = bench.device_copy()?;
     fill_and_update(bench, copy)?;
-    streaming(bench, copy)?;
+    streaming(bench, 1000, None)?;
+    streaming(bench, 100_000, None)?;
+    streaming(bench, bench.bytes / size_of::<Line>(), Some(copy))?;
     // On `cpu`, this would compare native Rust with the emulator.
     if bench.device.backend() == Backend::Cpu { Ok(()) } else { narrow_columns(bench) }
 }
@@ -84,25 +86,36 @@ fn fill_and_update(bench: &Bench, copy: Timing) -> Result {
     Ok(())
 }
 
-fn streaming(bench: &Bench, copy: Timing) -> Result {
-    let (work, len) = ("streaming row kernel, `y += a * x`", bench.bytes / size_of::<Line>());
-    let mut lines = DeviceCollection::<Line>::zeroed(&bench.device, len)?;
-    let have_gained = |lines: &DeviceCollection<Line>, calls: u32| {
+/// A large job comes with the copy that it is held to.
+fn streaming(bench: &Bench, len: usize, copy: Option<Timing>) -> Result {
+    let work = &format!("streaming row kernel, `y += a * x`, {len} rows");
+    let batch = ((1_000_000 / len) as u32).clamp(BATCH, 100);
+    let have_gained = |values: &[f32], calls: u32| {
         let right = |(i, &y): (usize, &f32)| y == (2 * calls as usize * (i % 16)) as f32;
-        check(work, lines.column(|c| c.y)?.download()?.iter().enumerate().all(right))
+        check(work, values.iter().enumerate().all(right))
     };
+    let mut lines = DeviceCollection::<Line>::zeroed(&bench.device, len)?;
     set::run(&mut lines)?;
-    let ours = bench.time(12 * len, BATCH, || axpy::queue(&mut lines, 2.0))?;
-    have_gained(&lines, bench.calls(BATCH))?;
-    bench.report(work, ours, COPY, Ok(copy), Target::Speed(0.9));
+    let ours = bench.time(12 * len, batch, || axpy::queue(&mut lines, 2.0))?;
+    have_gained(&lines.column(|c| c.y)?.download()?, bench.calls(batch))?;
+    if let Some(copy) = copy {
+        bench.report(work, ours, COPY, Ok(copy), Target::Speed(0.9));
+    }
+
+    let mut structs = DeviceArray::<Line>::zeroed(&bench.device, len)?;
+    set::run(&mut structs)?;
+    let theirs = bench.time(12 * len, batch, || axpy::queue(&mut structs, 2.0))?;
+    let values: Vec<_> = structs.download()?.iter().map(|line| line.y).collect();
+    have_gained(&values, bench.calls(batch))?;
+    bench.report(work, ours, "the same kernel on AoS", Ok(theirs), Target::None);
 
     if bench.device.backend() == Backend::Cpu {
         let mut rows = lines.host_parts_mut()?.0;
-        let by_hand = bench.time(12 * len, BATCH, || {
+        let by_hand = bench.time(12 * len, batch, || {
             rows.par_for_each_mut(|line| *line.y += 2.0 * *line.x);
             Result::Ok(())
         })?;
-        have_gained(&lines, 2 * bench.calls(BATCH))?;
+        have_gained(rows.columns().y, 2 * bench.calls(batch))?;
         bench.report(work, ours, "`par_for_each_mut`", Ok(by_hand), Target::None);
     }
     Ok(())
