@@ -76,7 +76,7 @@ template <class I, class Visit>
 SOA_INLINE void each_of(const I* values, u64 begin, u64 end, Visit visit) {
   constexpr u32 BATCH = 8;
   for (u64 first = begin + threadIdx.x; first < end; first += BATCH * THREADS) {
-    I batch[BATCH];
+    I batch[BATCH] = {};
 #pragma unroll
     for (u32 k = 0; k < BATCH; ++k) {
       if (first + k * THREADS < end) batch[k] = values[first + k * THREADS];
@@ -142,9 +142,10 @@ SOA_INLINE void move_column(const Column column, u32 rows, To to, From from) {
     });
   }
   // A batch is loaded before any of it is stored, which keeps enough loads in flight.
-  constexpr u32 BATCH = sizeof(Word) <= 4 ? 8 : 32 / sizeof(Word);
+  constexpr u32 BATCH = sizeof(Word) <= 8 ? 8 : 4;
   for (u32 first = threadIdx.x; first < rows; first += BATCH * THREADS) {
-    Word batch[BATCH];
+    // Values left undefined would hold their registers throughout the kernel.
+    Word batch[BATCH] = {};
 #pragma unroll
     for (u32 k = 0, j = first; k < BATCH; ++k, j += THREADS) {
       if (j < rows) batch[k] = in[from(j)];

@@ -16,7 +16,7 @@ struct Fill {
 };
 
 SOA_INLINE void repeat(u8* begin, u8* end, const u8* pattern) {
-  u8* const first = (u8*)least((u64(begin) + 15) & ~15ull, u64(end));
+  u8* const first = begin + least((0 - u64(begin)) % 16, end - begin);
   const u32 vectors = u32(end - first) / 16;
   const Vector vector = *(const Vector*)pattern;
   for (u32 k = threadIdx.x; k < vectors; k += THREADS) ((Vector*)first)[k] = vector;

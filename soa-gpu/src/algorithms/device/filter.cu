@@ -27,7 +27,7 @@ SOA_INLINE u32 marks(const u8* keep, u64 tile, u64 end) {
   return bits;
 }
 
-__global__ void __launch_bounds__(THREADS) kernel(const Filter job) {
+__global__ void __launch_bounds__(THREADS, 4) kernel(const Filter job) {
   Sizes sizes(job.head);
   if (sizes.failed) return;
   const Range range(sizes.rows, TILE);

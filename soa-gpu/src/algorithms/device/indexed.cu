@@ -38,7 +38,7 @@ SOA_INLINE void count(const Indexed& job, const Sizes& sizes, Range range, u32* 
   }
 }
 
-__global__ void __launch_bounds__(THREADS) kernel(const Indexed job) {
+__global__ void __launch_bounds__(THREADS, 4) kernel(const Indexed job) {
   __shared__ u64 staged[TILE];
   u64* const others = staged;
   u64* const slots = job.slots;
@@ -49,7 +49,7 @@ __global__ void __launch_bounds__(THREADS) kernel(const Indexed job) {
   if (phase == COUNT) return count(job, sizes, range, (u32*)others);
   if (phase == CHECK) {
     return job.indices.each(range.begin, range.end, [&](u64 i, u64 index) {
-      if (in_bounds(sizes, i, index) && slots) atomicExch(slots + index, 0ull);
+      if (in_bounds(sizes, i, index) && slots) *(volatile u64*)(slots + index) = 0;
     });
   }
 

@@ -91,7 +91,7 @@ SOA_INLINE void place(const Sort& job, Range range, u64 from, u64 to, Shared& sh
     const u32 rows = u32(least(range.end - tile, TILE)), first = warp * soa::warp_size * EACH + lane;
     // A short tile is filled up with keys that come last.
     Key keys[EACH];
-    u32 ranks[EACH];
+    u32 ranks[EACH] = {};
 #pragma unroll
     for (u32 k = 0, j = first; k < EACH; ++k, j += soa::warp_size) keys[k] = j < rows ? job.keys[from + tile + j] : ~Key(0);
     for (u32 k = 0; k < WARPS; ++k) shared.ranks[k][own] = 0;
@@ -130,7 +130,7 @@ SOA_INLINE void place(const Sort& job, Range range, u64 from, u64 to, Shared& sh
   }
 }
 
-__global__ void __launch_bounds__(THREADS) kernel(const Sort job) {
+__global__ void __launch_bounds__(THREADS, 4) kernel(const Sort job) {
   __shared__ Shared shared;
   const u64 phase = job.head.phase;
   Sizes sizes(job.head);
