@@ -28,6 +28,16 @@ use soa_core::__private::kernel::{KernelType, Type, kind};
 /// assert_eq!((bins, highest), ([1, 0, 2], 2.5));
 /// # Ok::<(), soa_gpu::Error>(())
 /// ```
+///
+/// A shared borrow will not do:
+///
+/// ```compile_fail,E0277
+/// # use soa_gpu::{Atomic, kernel};
+/// #[kernel]
+/// fn count(_: usize, bins: &[Atomic<u32>]) { bins[0].fetch_add(1); }
+///
+/// count::run(&[0u32; 3]);
+/// ```
 #[repr(transparent)]
 pub struct Atomic<T: AtomicNumber>(UnsafeCell<T>);
 

@@ -22,6 +22,7 @@
 //! - [`Device`] is one interface over four [back ends](Backend).
 //! - [`DeviceCollection`] holds rows on a device.
 //! - [`PinnedCollection`], [streams](Device::new_stream) and [`Chunks`] overlap copies with kernels.
+//! - [`DeviceVec`] has its length there too, and [`algorithms`] sort, filter and reduce either.
 //! - [`kernel`] makes a Rust function run on any of them.
 //! - [`Source`] is CUDA or HIP C++ with a [`Header`] for your structs; a [`Kernel`] is that, compiled.
 
@@ -84,6 +85,10 @@ pub use vec::*;
 /// | `fill::run_staged(path, arguments..)` | `run` with the columns [staged](tiles) in shared memory; likewise `queue_staged` and `compile_staged` |
 /// | `fill::source()` | the generated C++ |
 /// | `fill::compile("sm_90")` | the [`Binary`] for an architecture, with no GPU |
+///
+/// With `#[kernel(map)]`, a function with a result gains `f::map(arguments..)`, which queues it for each
+/// row and gives the [`Mapped`] results. With `#[kernel(combine)]`, a function `fn(T, T) -> T` gains
+/// `f::OP`, an [operator](algorithms::Combine) for scans and reductions.
 ///
 /// `#[kernel(crate = path)]` says where soa-gpu is, if it is renamed. The manual's page on row
 /// kernels lists what a kernel can hold.

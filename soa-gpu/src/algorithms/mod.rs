@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use soa_core::{Soa, SoaVec};
-//! use soa_gpu::algorithms::{Sum, filter, reduce, sort_by_key};
+//! use soa_gpu::algorithms::{Sum, filter, reduce, sort_by_column};
 //! use soa_gpu::{Device, DeviceVec, kernel};
 //!
 //! #[derive(Soa, Clone, Copy)]
@@ -12,17 +12,13 @@
 //! #[kernel(map)]
 //! fn is_hot(hit: HitRef<'_>, cut: f32) -> bool { *hit.energy > cut }
 //!
-//! #[kernel(map)]
-//! fn id(hit: HitRef<'_>) -> u32 { *hit.id }
-//!
 //! let device = Device::best()?;
 //! let hits: SoaVec<Hit> = (0..5).map(|i| Hit { energy: i as f32, id: 9 - i }).collect();
 //! let hits = device.upload(&hits)?;
 //!
 //! let mut hot = DeviceVec::with_capacity(&device, 5)?;
 //! filter(&mut hot, &hits, &is_hot::map(&hits, 1.5)?)?;
-//! let ids = id::map(&hot)?;
-//! sort_by_key(&mut hot, &ids)?;
+//! sort_by_column(&mut hot, |c| c.id)?;
 //! assert_eq!(reduce(hot.view().column(|c| c.energy)?, 0.0, Sum)?, 9.0);
 //! assert_eq!(hot.download()?.columns().id, [5, 6, 7]);
 //! # Ok::<(), soa_gpu::Error>(())
@@ -54,4 +50,4 @@ pub use moves::{fill, filter, gather, scatter};
 pub(crate) use native::SortMemory;
 pub use rows::{Key, Rows, RowsMut, Unsigned, Vector};
 pub use scans::{exclusive_scan, inclusive_scan, reduce, reduce_by_key, reduce_into};
-pub use sorts::{argsort, histogram, sort_by_key};
+pub use sorts::{argsort, histogram, sort_by_column, sort_by_key};

@@ -133,7 +133,9 @@ impl<T: PodRow> Form<T> {
         match self {
             Self::Columns(rows) => (rows, None),
             Self::Structs(rows) => {
-                let leaf = |k: usize| pointer(rows.address() + columns::<T>()[k].offset as u64);
+                let leaf = |k: usize| {
+                    rows.0.cast().map_addr(|it| it.saturating_add(columns::<T>()[k].offset))
+                };
                 (RawView::from_fn(1, leaf), Some(size_of::<T>()))
             }
         }
@@ -160,11 +162,7 @@ impl<'a, T: PodRow> Table<'a, T> {
 
 impl<K: Key> Table<'_, K> {
     pub fn integers(&self) -> Integers {
-        const { assert!(size_of::<K>() <= 8, "a key has at most 64 bits; sort by each half in turn") };
-        Integers {
-            address: self.form.leaves().0.starts()[0].addr().get() as u64,
-            size: size_of::<K>(),
-        }
+        Integers::of::<K>(self.form.leaves().0.starts()[0])
     }
 }
 
@@ -173,6 +171,13 @@ impl<K: Key> Table<'_, K> {
 pub struct Integers {
     pub address: u64,
     pub size: usize,
+}
+
+impl Integers {
+    pub fn of<K: Key>(start: NonNull<u8>) -> Self {
+        const { assert!(size_of::<K>() <= 8, "a key has at most 64 bits; sort by each half in turn") };
+        Self { address: start.as_ptr().expose_provenance() as u64, size: size_of::<K>() }
+    }
 }
 
 /// Turns the bits of a key into an unsigned integer of the same order.

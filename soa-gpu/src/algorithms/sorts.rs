@@ -1,12 +1,16 @@
 //! The algorithms that order and count keys.
 
-use soa_core::PodRow;
+use std::ptr::NonNull;
+
 use soa_core::bulk::Index;
+use soa_core::shape::columns;
+use soa_core::{Columns, PodRow};
 
 use super::call::Call;
-use super::rows::{Ordering, Table};
+use super::rows::{Form, Integers, Ordering, Table};
 use super::{Key, Rows, RowsMut, Unsigned, device, native};
-use crate::Result;
+use crate::rows::translate::ty::Ty;
+use crate::{Error, Result, split};
 
 /// Sorts rows by `keys`, which has a key for each and is not changed. Equal keys keep their order.
 ///
@@ -20,13 +24,46 @@ pub fn sort_by_key<'a, T: PodRow + Send + Sync, K: Key>(
     let (rows, keys) = (Table::of(rows), Table::of(keys));
     call.matched(&rows)?;
     call.matched(&keys)?;
-    call.within_u32()?;
-    let keys = (keys.integers(), Ordering::of::<K>());
     // SAFETY: the call has these arguments, and the rows are borrowed mutably.
+    unsafe { sort(&call, rows.form, (keys.integers(), Ordering::of::<K>())) }
+}
+
+/// [`sort_by_key`] with one of the rows' own columns as the keys, as in `sort_by_column(&mut hits, |c| c.id)`.
+///
+/// # Errors
+///
+/// Also if the rows are an array of structs, or the closure returns anything but one of its columns.
+pub fn sort_by_column<'a, T: PodRow + Send + Sync + 'a, K: Key + 'a>(
+    rows: impl RowsMut<'a, T>,
+    pick: impl FnOnce(Columns<'a, T>) -> &'a [K],
+) -> Result<()> {
+    let (mut call, rows) = (Call::new("sort_by_column", &["rows"]), Table::of(rows));
+    call.matched(&rows)?;
+    let Form::Columns(view) = rows.form else {
+        return Err(call.refuse("an array of structs has no columns; use `sort_by_key`"));
+    };
+    let column = split::position::<T>(NonNull::from(pick(split::names::<T>())).cast());
+    let column = column.filter(|&k| Ty::value(columns::<T>()[k].shape) == Ty::value(K::SHAPE));
+    let keys = Integers::of::<K>(view.starts()[column.ok_or(Error::NotAColumn)?]);
+    // SAFETY: the call has the rows, which are borrowed mutably, and they have a key each.
+    unsafe { sort(&call, rows.form, (keys, Ordering::of::<K>())) }
+}
+
+/// # Safety
+///
+/// The call has these rows, borrowed mutably, and there is a key for each. The keys may be among their
+/// columns: all are read before any row moves.
+unsafe fn sort<T: PodRow + Send + Sync>(
+    call: &Call<'_>,
+    rows: Form<T>,
+    keys: (Integers, Ordering),
+) -> Result<()> {
+    call.within_u32()?;
+    // SAFETY: the caller's promise.
     unsafe {
         match call.on_device() {
-            Some(on) => device::sort_by_key(on, &call, rows.form, keys),
-            None => native::sort_by_key(&call, rows.form, keys),
+            Some(on) => device::sort_by_key(on, call, rows, keys),
+            None => native::sort_by_key(call, rows, keys),
         }
     }
 }

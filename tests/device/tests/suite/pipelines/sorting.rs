@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use libtest_mimic::Trial;
 use soa_device_tests::assert_fails;
 use soa_device_tests::rows::{Charge, Nothing, hit};
-use soa_gpu::algorithms::{Key, argsort, sort_by_key};
+use soa_gpu::algorithms::{Key, argsort, sort_by_column, sort_by_key};
 use soa_gpu::{Device, DeviceArray, DeviceCollection, DeviceVec};
 
 use super::{assert_no_allocation, assert_rows, hits, lengths, noise, upload, vector};
@@ -33,6 +33,12 @@ fn rows_sort_stably_by_narrow_keys(device: &Device) {
         expected.sort_by_key(|row| keys[row.id as usize]);
         assert_rows(rows.download(), &expected);
     }
+    let (mut rows, mut expected) = (vector(device, &hits(50)), hits(50));
+    sort_by_column(&mut rows, |c| c.charge).unwrap();
+    expected.sort_by_key(|row| row.charge as i16);
+    assert_rows(rows.download(), &expected);
+    assert_fails(sort_by_column(&mut rows, |_| &[0u8]), "must return columns that it was given");
+
     let floats = [0.0, f32::NAN, -1.5, f32::INFINITY, -0.0, -f32::NAN, 1e-40, -2.0, 0.0, f32::MIN];
     check(device, &floats, f32::total_cmp);
     check(device, &[5i8, -128, 127, -1, 0, 5], i8::cmp);
