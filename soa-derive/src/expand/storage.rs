@@ -147,7 +147,8 @@ fn field_shape(row: &Row, index: usize, field: &Field) -> TokenStream {
     quote!(#plain.with_history(&[#(#formerly),*], #default))
 }
 
-/// A closure that moves the field's default into a row. The user's code stays outside `unsafe`.
+/// A closure that moves the field's default into a row. The user's code stays outside `unsafe`,
+/// and in a closure of its own, so that a `return` in it cannot skip the write.
 fn default_writer(row: &Row, field: &Field) -> Option<TokenStream> {
     let (krate, ty, value) = (&row.krate, &field.ty, field.attrs.default.as_ref()?);
     let write = if field.attrs.flatten {
@@ -158,7 +159,8 @@ fn default_writer(row: &Row, field: &Field) -> Option<TokenStream> {
     let cursor = Ident::new("__at", Span::mixed_site());
     Some(quote! {
         |#cursor| {
-            let (__value, __at) = (::core::mem::ManuallyDrop::<#ty>::new(#value), #cursor);
+            let __make: fn() -> #ty = || { #value };
+            let (__value, __at) = (::core::mem::ManuallyDrop::new(__make()), #cursor);
             unsafe { #write }
         }
     })

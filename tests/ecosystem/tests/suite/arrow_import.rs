@@ -164,3 +164,14 @@ fn matching_numbers_are_borrowed_and_others_are_refused() {
     assert_eq!(refused(view_record_batch::<Planes>(&batch).err()), "samples[0]");
     assert_eq!(refused(view_record_batch::<Record>(&batch).err()), "good");
 }
+
+#[test]
+fn a_return_in_a_default_gives_the_value() {
+    #[derive(Soa)]
+    struct Early {
+        #[soa(default = match "x".parse::<u8>() { Ok(n) => n.to_string(), _ => return "none".into() })]
+        label: String,
+    }
+    let rows = from_record_batch::<Early>(&into_record_batch(records(2)).unwrap()).unwrap();
+    assert_eq!(rows.columns().label, ["none"; 2]);
+}
