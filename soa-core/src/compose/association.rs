@@ -10,7 +10,7 @@ use crate::error::or_raise;
 use crate::layout::Plan;
 use crate::slice::bytes::tables;
 use crate::slice::table::Table;
-use crate::{AlignedBytes, DebugRow, Error, PodRow, View, ViewMut};
+use crate::{AlignedBytes, DebugRow, Error, PartialEqRow, PodRow, View, ViewMut};
 
 /// One-to-many: each of the keys `0..keys` has a run of rows, such as the hits of a track.
 ///
@@ -194,6 +194,31 @@ impl<T: PodRow> Association<T> {
     pub fn iter_mut(&mut self) -> Segments<'_, ViewMut<'_, T>, u32> {
         // SAFETY: the rows are valid, `self` holds them exclusively, and the offsets lie apart.
         Segments::checked(unsafe { ViewMut::from_table(self.rows, self.len) }, self.offsets())
+    }
+}
+
+impl<'a, T: PodRow> IntoIterator for &'a Association<T> {
+    type Item = View<'a, T>;
+    type IntoIter = Segments<'a, View<'a, T>, u32>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'a, T: PodRow> IntoIterator for &'a mut Association<T> {
+    type Item = ViewMut<'a, T>;
+    type IntoIter = Segments<'a, ViewMut<'a, T>, u32>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter_mut()
+    }
+}
+
+/// Equal if each key has equal rows.
+impl<T: PodRow + PartialEqRow> PartialEq for Association<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.offsets() == other.offsets() && self.content() == other.content()
     }
 }
 

@@ -67,3 +67,16 @@ fn stored_offsets_and_rows_are_checked() {
     assert!(refusal(open([0, 1, 2], [1, 3])).contains("`side` holds 3 in row 1"));
     assert!(refusal(Association::<Tight>::from_bytes(&[0; 13], 2, 2)).contains("need 14"));
 }
+
+#[test]
+fn associations_are_iterated_and_compared_key_by_key() {
+    let of = |pairs: [(usize, u32); 2]| Association::<u32>::from_pairs(2, pairs).unwrap();
+    let mut grouped = of([(1, 7), (0, 8)]);
+    assert_ne!(grouped, of([(0, 8), (0, 7)]));
+    assert_ne!(grouped, of([(0, 9), (1, 8)]));
+    for mut rows in &mut grouped {
+        *rows.at_mut(0) += 1;
+    }
+    assert_eq!(grouped, of([(0, 9), (1, 8)]));
+    assert_eq!(Vec::from_iter(&grouped), [grouped.at(0), grouped.at(1)]);
+}
