@@ -10,7 +10,7 @@ use arrow_buffer::NullBuffer;
 use super::error::Fault;
 use super::picks::Picks;
 use super::values::{Erased, Owner, Read, Values, Written, take};
-use super::{export, import};
+use super::{export, import, nested};
 use crate::members::raw::{Derived, Struct};
 use crate::members::{Members, Visitor};
 use crate::row::cursor::Pointer;
@@ -30,7 +30,7 @@ use crate::{Soa, View};
 /// | `String`, `Box<str>` | `Utf8`, or `LargeUtf8` past 2 GiB | `Utf8View` |
 /// | an enum that derives `Leaf` | `Dictionary(Int32, Utf8)` of the variants' names | any string; a number, as the discriminant |
 /// | `Option<T>` | `T`, nullable | `Null` |
-/// | `[T; N]` | `FixedSizeList` of `item` | any list with `N` values in each row |
+/// | `[T; N]`, a nalgebra vector or matrix | `FixedSizeList` of `item` | any list with `N` values in each row |
 /// | `Vec<T>` | `List` of `item`, or `LargeList` past `i32::MAX` values | any list |
 /// | a struct that derives `Soa` | `Struct` | |
 ///
@@ -50,6 +50,16 @@ pub trait ArrowValue: Sized + 'static {
 
     #[doc(hidden)]
     fn read<'a>(array: &'a dyn Array, picks: &Picks) -> Read<'a, Self>;
+
+    /// The picks of any array, where `nulls` says which places are null.
+    #[doc(hidden)]
+    fn read_options(
+        array: &dyn Array,
+        picks: &Picks,
+        nulls: &NullBuffer,
+    ) -> Result<Vec<Option<Self>>, Fault> {
+        nested::options(array, picks, nulls)
+    }
 }
 
 /// A struct that converts to and from a record batch.
@@ -108,9 +118,11 @@ unsafe fn write<F: ArrowValue>(places: Places<'_>) -> Written {
             }
         }
         Places::Scattered(places) => {
-            // SAFETY: the caller's promise.
-            let value = |place: &Option<Pointer>| place.map(|at| unsafe { at.cast().as_ref() });
-            F::write(Values::Scattered(&places.iter().map(value).collect::<Vec<_>>()), None)
+            // SAFETY: each pointer may be a reference, by the caller's promise, and an `Option` of
+            // either has the same layout.
+            let values =
+                unsafe { core::slice::from_raw_parts(places.as_ptr().cast(), places.len()) };
+            F::write(Values::Scattered(values), None)
         }
     }
 }

@@ -44,12 +44,34 @@ fn bits<T: Leaf>(value: &T) -> u64 {
     u64::from_ne_bytes(bytes)
 }
 
+/// Looks each name up once, where there are fewer names than picks, as in a dictionary.
+///
+/// It gives `None` if there are more, or if a picked name is not found.
+fn through_few<T: Copy>(
+    names: &dyn Array,
+    picks: &Picks,
+    find: impl Fn(&str) -> Option<T>,
+) -> Option<Vec<T>> {
+    let all = (names.len() < picks.len()).then_some(Picks::Run(0..names.len()))?;
+    let found = strings(names, &all, |name| Ok(find(name))).ok()?;
+    let (filler, mut complete) = (found[picks.index(0)]?, true);
+    let values = picks.map(&found, |value| {
+        complete &= value.is_some();
+        value.unwrap_or(filler)
+    });
+    complete.then_some(values)
+}
+
 impl<T: Leaf> KindOf<T> for Enum {
     fn write(values: Values<'_, T>, nulls: Option<NullBuffer>) -> Written {
         let names = StringArray::from_iter_values(variants::<T>().1.map(|(it, _)| it.name));
         let keys: BTreeMap<u64, i32> =
             variants::<T>().1.map(|(_, it)| bits(&it)).zip(0..).collect();
-        let keys = values.map(|value| value.map_or(0, |value| keys[&bits(value)]));
+        let keys = if keys.iter().all(|(&bits, &key)| bits == key as u64) {
+            values.map(|value| value.map_or(0, |value| bits(value) as i32))
+        } else {
+            values.map(|value| value.map_or(0, |value| keys[&bits(value)]))
+        };
         let keys = Int32Array::try_new(keys.into(), nulls)?;
         Ok(Arc::new(DictionaryArray::try_new(keys, Arc::new(names))?))
     }
@@ -66,9 +88,10 @@ impl<T: Leaf> KindOf<T> for Enum {
             })?
         } else if array.data_type().is_string() {
             let known: BTreeMap<_, _> = variants.map(|(it, value)| (it.name, value)).collect();
-            strings(array, picks, |name| {
-                known.get(name).copied().ok_or_else(|| stranger(format!("{name:?}")))
-            })?
+            let find =
+                |name: &str| known.get(name).copied().ok_or_else(|| stranger(format!("{name:?}")));
+            let found = through_few(array, picks, |name| known.get(name).copied());
+            found.map_or_else(|| strings(array, picks, find), Ok)?
         } else {
             return Err(Fault::wrong_type(array, "the name or the number of a variant"));
         };

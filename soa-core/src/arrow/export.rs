@@ -137,10 +137,14 @@ impl<'a> Writer<'a> {
             }
             // SAFETY: as above, and each site lies within the struct.
             Rows::Structs(rows) => unsafe {
-                let places = rows.iter().flat_map(|row| {
-                    sites.iter().map(move |site| row.map(|row| row.add(site.offset)))
-                });
-                (codec.write)(Places::Scattered(&places.collect::<Vec<_>>()))
+                let at = |row: Option<Pointer>, site: &Site| row.map(|row| row.add(site.offset));
+                let mut places = Vec::with_capacity(rows.len() * sites.len());
+                if let [site] = sites {
+                    places.extend(rows.iter().map(|&row| at(row, site)));
+                } else {
+                    rows.iter().for_each(|&row| places.extend(sites.iter().map(|it| at(row, it))));
+                }
+                (codec.write)(Places::Scattered(&places))
             },
         }
     }

@@ -24,7 +24,7 @@ use crate::slice::table::Table;
 use crate::{SoaVec, View};
 
 /// `len` rows of `T`. Between them, the parts cover each column once, unless there are no rows.
-pub struct Staged<'a, T> {
+struct Staged<'a, T> {
     parts: Parts<'a>,
     len: usize,
     row: PhantomData<T>,
@@ -32,8 +32,29 @@ pub struct Staged<'a, T> {
 
 /// Reads structs that are stored whole.
 pub fn structs<T: ArrowRow>(array: &dyn Array, picks: &Picks) -> Result<Vec<T>, Fault> {
-    let staged = Staged::<T>::new(picks.len(), |parts| parts.member(T::SHAPE, &[0], array, picks))?;
-    staged.assemble().map(SoaVec::into_vec).map_err(Fault::Memory)
+    let stage = || Staged::new(picks.len(), |parts| parts.member(T::SHAPE, &[0], array, picks));
+    assemble(picks.len(), stage).map(SoaVec::into_vec)
+}
+
+/// Copies the rows of a batch.
+pub fn rows<T: ArrowRow>(batch: &RecordBatch) -> Result<SoaVec<T>, Error> {
+    Ok(assemble(batch.num_rows(), || Staged::of_batch(batch))?)
+}
+
+/// Borrows the rows of a batch.
+pub fn view<T: ArrowRow>(batch: &RecordBatch) -> Result<View<'_, T>, Error> {
+    Staged::of_batch(batch)?.into_view()
+}
+
+/// Makes room first: with nulls or run ends, a few bytes can stand for more rows than fit.
+fn assemble<'a, T: ArrowRow>(
+    len: usize,
+    stage: impl FnOnce() -> Result<Staged<'a, T>, Fault>,
+) -> Result<SoaVec<T>, Fault> {
+    let mut rows = SoaVec::new();
+    rows.try_reserve_exact(len).map_err(Fault::Memory)?;
+    stage()?.move_to(&mut rows);
+    Ok(rows)
 }
 
 impl<'a, T: ArrowRow> Staged<'a, T> {
@@ -45,19 +66,14 @@ impl<'a, T: ArrowRow> Staged<'a, T> {
         read(&mut parts).map(|()| Self { parts, len, row: PhantomData })
     }
 
-    pub fn of_batch(batch: &'a RecordBatch) -> Result<Self, Error> {
+    fn of_batch(batch: &'a RecordBatch) -> Result<Self, Fault> {
         let (len, names) = (batch.num_rows(), batch.schema_ref().fields());
         let picks = Picks::Run(0..len);
-        Ok(Self::new(len, |parts| parts.fields(T::SHAPE, &[0], names, batch.columns(), &picks))?)
+        Self::new(len, |parts| parts.fields(T::SHAPE, &[0], names, batch.columns(), &picks))
     }
 
-    pub fn into_rows(self) -> Result<SoaVec<T>, Error> {
-        Ok(self.assemble()?)
-    }
-
-    fn assemble(self) -> Result<SoaVec<T>, crate::Error> {
-        let mut rows = SoaVec::<T>::new();
-        rows.try_reserve_exact(self.len)?;
+    fn move_to(self, rows: &mut SoaVec<T>) {
+        assert!(rows.is_empty() && rows.capacity() >= self.len, "there is room for the rows");
         let table = *rows.table();
         // SAFETY: there is room for the rows, and each column is written once, as its own type.
         // `T: Members` lets any fields make a row. If a default panics, the earlier ones leak.
@@ -72,10 +88,9 @@ impl<'a, T: ArrowRow> Staged<'a, T> {
             }
             rows.set_len(self.len);
         }
-        Ok(rows)
     }
 
-    pub fn into_view(self) -> Result<View<'a, T>, Error> {
+    fn into_view(self) -> Result<View<'a, T>, Error> {
         let refuse = |index| Error::Column {
             column: ColumnName::new(T::SHAPE, index).to_string(),
             row: None,

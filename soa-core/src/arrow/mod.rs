@@ -1,19 +1,4 @@
-//! Conversion to and from Arrow record batches, with the feature `arrow`.
-//!
-//! ```
-//! use soa_core::arrow::{from_record_batch, into_record_batch};
-//! use soa_core::{Soa, SoaVec};
-//!
-//! #[derive(Soa)]
-//! struct Hit { energy: f32, label: Option<String> }
-//!
-//! let hits = SoaVec::from([Hit { energy: 1.5, label: None }]);
-//! let batch = into_record_batch(hits)?;
-//! assert_eq!(from_record_batch::<Hit>(&batch)?.columns().energy, [1.5]);
-//! # Ok::<(), soa_core::arrow::Error>(())
-//! ```
-//!
-//! [`ArrowValue`] gives the Arrow type of each field.
+#![doc = include_str!("mod.md")]
 
 mod codec;
 mod enums;
@@ -83,9 +68,10 @@ fn batch(rows: StructArray, len: usize) -> Result<RecordBatch> {
 /// # Errors
 ///
 /// If a column is missing, is there twice or has the wrong type; if a null meets a field that is
-/// not an `Option`; or if a value would be lost. The error names the column.
+/// not an `Option`; or if a value would be lost. The error names the column. Also if there is no
+/// memory for that many rows.
 pub fn from_record_batch<T: ArrowRow>(batch: &RecordBatch) -> Result<SoaVec<T>> {
-    import::Staged::<T>::of_batch(batch)?.into_rows()
+    import::rows(batch)
 }
 
 /// The rows of a batch, borrowed with no copy.
@@ -97,5 +83,5 @@ pub fn from_record_batch<T: ArrowRow>(batch: &RecordBatch) -> Result<SoaVec<T>> 
 ///
 /// As for [`from_record_batch`], and if a column would have to be converted.
 pub fn view_record_batch<T: ArrowRow>(batch: &RecordBatch) -> Result<View<'_, T>> {
-    import::Staged::<T>::of_batch(batch)?.into_view()
+    import::view(batch)
 }

@@ -1,14 +1,15 @@
-//! Types that hold others: `Option`, arrays, `Vec` and `Whole`.
+//! Types that hold others: `Option`, arrays, matrices, `Vec` and `Whole`.
 
 use std::sync::Arc;
 use std::vec::Vec;
 use std::{format, iter};
 
 use arrow_array::{Array, ArrayRef, FixedSizeListArray, GenericListArray, OffsetSizeTrait};
-use arrow_buffer::{NullBuffer, OffsetBuffer};
+use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{ArrowError, Field, FieldRef};
 
 use super::ArrowValue;
+use super::error::Fault;
 use super::picks::{Picks, any_lists, fixed_lists};
 use super::values::{Read, Values, Written, take};
 use crate::Whole;
@@ -21,22 +22,33 @@ impl<F: ArrowValue> ArrowValue for Option<F> {
 
     fn write(values: Values<'_, Self>, _: Option<NullBuffer>) -> Written {
         let inner = values.map(|value| value?.as_ref());
-        let nulls = inner.iter().map(Option::is_some).collect::<NullBuffer>();
+        let nulls =
+            NullBuffer::new(BooleanBuffer::collect_bool(inner.len(), |i| inner[i].is_some()));
         F::write(Values::Scattered(&inner), Some(nulls).filter(|nulls| nulls.null_count() > 0))
     }
 
     fn read<'a>(array: &'a dyn Array, picks: &Picks) -> Read<'a, Self> {
-        let Some(nulls) = array.logical_nulls().filter(|nulls| nulls.null_count() > 0) else {
-            let values = take::<F>(array, picks)?.into_vec();
-            return Ok(values.into_iter().map(Some).collect::<Vec<_>>().into());
+        let values = match picks.nulls(array) {
+            Some(nulls) => F::read_options(array, picks, &nulls)?,
+            None => take::<F>(array, picks)?.into_vec().into_iter().map(Some).collect(),
         };
-        let present = || picks.iter().enumerate().filter(|&(_, index)| nulls.is_valid(index));
-        let outer = |place| (present().nth(place).map_or(place, |(outer, _)| outer), None);
-        let inner = Picks::Listed(present().map(|(_, index)| index).collect());
-        let values = take::<F>(array, &inner).map_err(|fault| fault.moved(outer))?;
-        let mut values = values.into_vec().into_iter();
-        Ok(picks.read(|index| Ok(if nulls.is_valid(index) { values.next() } else { None }))?.into())
+        Ok(values.into())
     }
+}
+
+/// Reads only the places that are not null, and spreads them out again.
+pub fn options<F: ArrowValue>(
+    array: &dyn Array,
+    picks: &Picks,
+    nulls: &NullBuffer,
+) -> Result<Vec<Option<F>>, Fault> {
+    let mut present = Vec::with_capacity(nulls.len() - nulls.null_count());
+    present.extend(nulls.valid_indices().map(|place| picks.index(place)));
+    let outer = |place| (nulls.valid_indices().nth(place).unwrap_or(place), None);
+    let values = take::<F>(array, &Picks::Listed(present)).map_err(|fault| fault.moved(outer))?;
+    let mut all: Vec<_> = iter::repeat_with(|| None).take(nulls.len()).collect();
+    nulls.valid_indices().zip(values.into_vec()).for_each(|(place, it)| all[place] = Some(it));
+    Ok(all)
 }
 
 impl<F: ArrowValue> ArrowValue for Whole<F> {
@@ -88,29 +100,47 @@ impl<F: ArrowValue, const N: usize> ArrowValue for [F; N] {
     }
 }
 
+/// A vector is one list, and a matrix is a list of its columns, as when they are flattened.
+#[cfg(feature = "nalgebra")]
+impl<F: ArrowValue, const R: usize, const C: usize> ArrowValue for nalgebra::SMatrix<F, R, C> {
+    fn write(values: Values<'_, Self>, nulls: Option<NullBuffer>) -> Written {
+        if C == 1 {
+            <[F; R]>::write(Values::Scattered(&values.map(|it| it?.data.0.first())), nulls)
+        } else {
+            <[[F; R]; C]>::write(Values::Scattered(&values.map(|it| Some(&it?.data.0))), nulls)
+        }
+    }
+
+    fn read<'a>(array: &'a dyn Array, picks: &Picks) -> Read<'a, Self> {
+        let arrays = if C == 1 {
+            <[F; R]>::read(array, picks)?.into_arrays::<C>(picks.len())
+        } else {
+            <[[F; R]; C]>::read(array, picks)?
+        };
+        let matrix = |columns| Self::from_array_storage(nalgebra::ArrayStorage(columns));
+        Ok(arrays.into_vec().into_iter().map(matrix).collect::<Vec<_>>().into())
+    }
+}
+
 impl<F: ArrowValue> ArrowValue for Vec<F> {
     fn write(values: Values<'_, Self>, nulls: Option<NullBuffer>) -> Written {
         fn list<O: OffsetSizeTrait>(
             item: FieldRef,
-            lengths: Vec<usize>,
+            lengths: &mut dyn Iterator<Item = usize>,
             values: ArrayRef,
             nulls: Option<NullBuffer>,
         ) -> Written {
             let offsets = OffsetBuffer::<O>::from_lengths(lengths);
             Ok(Arc::new(GenericListArray::try_new(item, offsets, values, nulls)?))
         }
-        let lengths = values.map(|list| list.map_or(0, Vec::len));
-        let mut elements = Vec::with_capacity(lengths.iter().sum());
-        values.for_each(|list| elements.extend(list.into_iter().flatten().map(Some)));
+        let runs = values.map(|list| list.map_or(&[][..], Vec::as_slice));
+        let elements = F::write(Values::Runs(&runs), None)?;
         let list = if i32::try_from(elements.len()).is_ok() { list::<i32> } else { list::<i64> };
-        let elements = F::write(Values::Scattered(&elements), None)?;
-        list(item(&elements, F::NULLABLE), lengths, elements, nulls)
+        list(item(&elements, F::NULLABLE), &mut runs.iter().map(|run| run.len()), elements, nulls)
     }
 
     fn read<'a>(array: &'a dyn Array, picks: &Picks) -> Read<'a, Self> {
         let (elements, offsets) = any_lists(array, picks, take::<F>)?;
-        let mut elements = elements.into_vec().into_iter();
-        let list = |ends: &[usize]| elements.by_ref().take(ends[1] - ends[0]).collect();
-        Ok(offsets.windows(2).map(list).collect::<Vec<Self>>().into())
+        Ok(elements.into_lists(&offsets).into())
     }
 }

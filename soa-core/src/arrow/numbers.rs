@@ -12,16 +12,17 @@ use arrow_array::types::{
     UInt64Type,
 };
 use arrow_array::{Array, ArrowPrimitiveType, BooleanArray, PrimitiveArray};
-use arrow_buffer::{BooleanBufferBuilder, NullBuffer, ScalarBuffer};
+use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, NullBuffer, ScalarBuffer};
 use arrow_schema::DataType;
 
 use super::ArrowValue;
 use super::error::{Fault, Problem};
+use super::nested::options;
 use super::picks::Picks;
 use super::values::{Read, Taken, Values, Written};
 
 /// A type that takes some integers and some floats.
-pub trait Exact: Sized {
+pub trait Exact: Default {
     fn of_integer(value: i128) -> Option<Self>;
     fn of_float(value: f64) -> Option<Self>;
 }
@@ -82,10 +83,7 @@ pub fn convert<F: Exact>(array: &dyn Array, picks: &Picks) -> Result<Vec<F>, Fau
     macro_rules! each {
         ($source:ty, |$value:ident| $convert:expr, $show:expr) => {{
             let values = array.as_primitive::<$source>().values();
-            picks.read(|index| {
-                let $value = values[index];
-                $convert.ok_or_else(|| inexact::<F>($show))
-            })
+            checked(picks, values, |$value| $convert, |$value| $show)
         }};
         (integer $source:ty) => {
             each!($source, |it| F::of_integer(it.into()), it.to_string())
@@ -118,9 +116,24 @@ pub fn convert<F: Exact>(array: &dyn Array, picks: &Picks) -> Result<Vec<F>, Fau
     }
 }
 
-#[cold]
-fn inexact<F>(value: String) -> Problem {
-    Problem::Inexact { value, type_name: type_name::<F>() }
+/// The first pass has no early exit, so it can be vectorised. A second one finds what it refused.
+fn checked<V: Copy, F: Default>(
+    picks: &Picks,
+    values: &[V],
+    convert: impl Fn(V) -> Option<F>,
+    show: impl Fn(V) -> String,
+) -> Result<Vec<F>, Fault> {
+    let mut exact = true;
+    let converted = picks.map(values, |value| {
+        let value = convert(value);
+        exact &= value.is_some();
+        value.unwrap_or_default()
+    });
+    if exact {
+        return Ok(converted);
+    }
+    let inexact = |value| Problem::Inexact { value: show(value), type_name: type_name::<F>() };
+    picks.read(|index| convert(values[index]).ok_or_else(|| inexact(values[index])))
 }
 
 /// `digits / 10^scale`. That is a binary fraction only if the fives cancel.
@@ -146,24 +159,44 @@ fn write<A: ArrowPrimitiveType, F: bytemuck::Pod>(
 ) -> Written {
     let buffer = match (values.shared(), values) {
         (Some(bytes), _) if size_of::<F>() == size_of::<A::Native>() => ScalarBuffer::from(bytes),
-        (_, Values::Column(column, _)) => column.iter().copied().map(widen).collect(),
+        (_, Values::Planes(planes)) => interleave(planes, widen).into(),
         _ => values.map(|value| value.copied().map(&widen).unwrap_or_default()).into(),
     };
     Ok(Arc::new(PrimitiveArray::<A>::try_new(buffer, nulls)?))
 }
 
-/// As for [`write()`].
-fn read<'a, A: ArrowPrimitiveType<Native: bytemuck::Pod>, F: bytemuck::Pod + Exact>(
-    array: &'a dyn Array,
-    picks: &Picks,
-) -> Read<'a, F> {
-    let same = array.as_primitive_opt::<A>().filter(|_| size_of::<F>() == size_of::<A::Native>());
-    let Some(same) = same else { return convert(array, picks).map(Into::into) };
-    let values: &[F] = bytemuck::cast_slice(same.values());
-    match picks {
-        Picks::Run(run) => Ok(Taken::borrowed(&values[run.clone()])),
-        Picks::Listed(indices) => Ok(indices.iter().map(|&i| values[i]).collect::<Vec<_>>().into()),
+/// One value of each plane in turn. It works in blocks, whose output stays in the cache.
+fn interleave<F: Copy, N: Copy + Default>(planes: &[&[F]], widen: impl Fn(F) -> N) -> Vec<N> {
+    const BLOCK: usize = 256;
+    let len = planes.first().map_or(0, |plane| plane.len());
+    let mut all = Vec::with_capacity(len * planes.len());
+    for start in (0..len).step_by(BLOCK) {
+        all.resize(len.min(start + BLOCK) * planes.len(), N::default());
+        for (i, plane) in planes.iter().enumerate() {
+            let rows = all[start * planes.len()..].chunks_exact_mut(planes.len());
+            rows.zip(&plane[start..]).for_each(|(row, &value)| row[i] = widen(value));
+        }
     }
+    all
+}
+
+/// The values of `array`, if they need no conversion. `F` and `A` are as for [`write()`].
+fn same<A: ArrowPrimitiveType<Native: bytemuck::Pod>, F: bytemuck::Pod>(
+    array: &dyn Array,
+) -> Option<&[F]> {
+    let same = array.as_primitive_opt::<A>().filter(|_| size_of::<F>() == size_of::<A::Native>());
+    Some(bytemuck::cast_slice(same?.values()))
+}
+
+/// What `make` makes of each bit and its place.
+#[inline]
+fn unpack<F>(bits: &BooleanBuffer, mut make: impl FnMut(bool, usize) -> F) -> Vec<F> {
+    let mut all = Vec::with_capacity(bits.len());
+    for (start, word) in (0..bits.len()).step_by(64).zip(bits.bit_chunks().iter_padded()) {
+        let count = 64.min(bits.len() - start);
+        all.extend((0..count).map(|i| make(word >> i & 1 == 1, start + i)));
+    }
+    all
 }
 
 macro_rules! numbers {
@@ -174,7 +207,23 @@ macro_rules! numbers {
             }
 
             fn read<'a>(array: &'a dyn Array, picks: &Picks) -> Read<'a, Self> {
-                read::<$arrow, Self>(array, picks)
+                match (same::<$arrow, Self>(array), picks) {
+                    (Some(values), Picks::Run(run)) => Ok(Taken::borrowed(&values[run.clone()])),
+                    (Some(values), _) => Ok(picks.map(values, |value| value).into()),
+                    (None, _) => convert(array, picks).map(Into::into),
+                }
+            }
+
+            fn read_options(
+                array: &dyn Array,
+                picks: &Picks,
+                nulls: &NullBuffer,
+            ) -> Result<Vec<Option<Self>>, Fault> {
+                let (Some(values), Picks::Run(run)) = (same::<$arrow, Self>(array), picks) else {
+                    return options(array, picks, nulls);
+                };
+                let values = &values[run.clone()];
+                Ok(unpack(nulls.inner(), |valid, place| valid.then_some(values[place])))
             }
         }
     )*};
@@ -193,7 +242,7 @@ numbers!(half::f16: Float16Type, half::bf16: Float32Type => Into::into);
 impl ArrowValue for bool {
     fn write(values: Values<'_, Self>, nulls: Option<NullBuffer>) -> Written {
         let bits = if let Values::Column(column, _) = values {
-            arrow_buffer::BooleanBuffer::collect_bool(column.len(), |i| column[i])
+            BooleanBuffer::collect_bool(column.len(), |i| column[i])
         } else {
             let mut bits = BooleanBufferBuilder::new(values.len());
             values.for_each(|value| bits.append(value == Some(&true)));
@@ -204,6 +253,6 @@ impl ArrowValue for bool {
 
     fn read<'a>(array: &'a dyn Array, picks: &Picks) -> Read<'a, Self> {
         let bits = array.as_boolean_opt().ok_or_else(|| Fault::wrong_type(array, "a boolean"))?;
-        Ok(picks.read(|index| Ok(bits.value(index)))?.into())
+        Ok(unpack(&picks.bits(bits.values()), |bit, _| bit).into())
     }
 }

@@ -9,6 +9,7 @@ use std::vec::Vec;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, OffsetSizeTrait, downcast_run_array};
+use arrow_buffer::{BooleanBuffer, NullBuffer};
 use arrow_schema::DataType;
 
 use super::error::{Fault, Problem};
@@ -29,26 +30,59 @@ impl Picks {
         }
     }
 
+    /// The index at a place.
     #[inline]
-    pub fn iter(&self) -> impl Iterator<Item = usize> {
-        let (run, listed) = match self {
-            Self::Run(run) => (run.clone(), &[][..]),
-            Self::Listed(indices) => (0..0, &indices[..]),
-        };
-        run.chain(listed.iter().copied())
+    pub fn index(&self, place: usize) -> usize {
+        match self {
+            Self::Run(run) => run.start + place,
+            Self::Listed(indices) => indices[place],
+        }
     }
 
-    /// What `read` makes of each index.
+    /// What `convert` makes of each picked value.
+    #[inline]
+    pub fn map<V: Copy, F>(&self, values: &[V], convert: impl FnMut(V) -> F) -> Vec<F> {
+        match self {
+            Self::Run(run) => values[run.clone()].iter().copied().map(convert).collect(),
+            Self::Listed(indices) => indices.iter().map(|&i| values[i]).map(convert).collect(),
+        }
+    }
+
+    /// What `read` makes of each index, up to the first that it refuses.
     #[inline]
     pub fn read<F>(
         &self,
         mut read: impl FnMut(usize) -> Result<F, Problem>,
     ) -> Result<Vec<F>, Fault> {
         let mut values = Vec::with_capacity(self.len());
-        match self.iter().try_for_each(|index| read(index).map(|value| values.push(value))) {
-            Ok(()) => Ok(values),
-            Err(problem) => Err(Fault::new(Some(values.len()), problem)),
+        for place in 0..self.len() {
+            values.push(read(self.index(place)).map_err(|it| Fault::new(Some(place), it))?);
         }
+        Ok(values)
+    }
+
+    /// The picked bits, by place.
+    pub fn bits(&self, bits: &BooleanBuffer) -> BooleanBuffer {
+        match self {
+            Self::Run(run) => bits.slice(run.start, run.len()),
+            Self::Listed(all) => BooleanBuffer::collect_bool(all.len(), |i| bits.value(all[i])),
+        }
+    }
+
+    /// Which places are null, if any is.
+    pub fn nulls(&self, array: &dyn Array) -> Option<NullBuffer> {
+        // The elements of a sliced list are not sliced, and an encoded array would visit them all.
+        let within = |span: Range<usize>| array.slice(span.start, span.len()).logical_nulls();
+        let nulls = match self {
+            _ if !array.is_nullable() => return None,
+            Self::Run(run) => within(run.clone())?,
+            Self::Listed(all) => {
+                let (first, last) = (*all.iter().min()?, *all.iter().max()?);
+                let nulls = within(first..last + 1)?;
+                BooleanBuffer::collect_bool(all.len(), |i| nulls.is_valid(all[i] - first)).into()
+            }
+        };
+        (nulls.null_count() > 0).then_some(nulls)
     }
 
     /// Appends indices, and stays a run for as long as they follow each other.
@@ -76,10 +110,8 @@ pub fn plain<'a, 'p>(
     mut array: &'a dyn Array,
     picks: &'p Picks,
 ) -> Result<Option<Plain<'a, 'p>>, Fault> {
-    if let Some(nulls) = array.logical_nulls().filter(|nulls| nulls.null_count() > 0)
-        && let Some(place) = picks.iter().position(|index| nulls.is_null(index))
-    {
-        return Err(Fault::new(Some(place), Problem::Null));
+    if let Some(nulls) = picks.nulls(array) {
+        return Err(Fault::new(nulls.iter().position(|valid| !valid), Problem::Null));
     }
     let mut picks = Cow::Borrowed(picks);
     loop {

@@ -26,6 +26,8 @@ pub enum Values<'a, F> {
     Column(&'a [F], Option<&'a Owner>),
     /// Several columns of one length, which take turns.
     Planes(&'a [&'a [F]]),
+    /// Slices that follow each other.
+    Runs(&'a [&'a [F]]),
     /// Values from anywhere. Under a null there is none, and the array gets a filler.
     Scattered(&'a [Option<&'a F>]),
 }
@@ -34,28 +36,33 @@ impl<'a, F> Values<'a, F> {
     pub fn len(&self) -> usize {
         match self {
             Self::Column(column, _) => column.len(),
-            Self::Planes(planes) => planes.iter().map(|plane| plane.len()).sum(),
+            Self::Planes(parts) | Self::Runs(parts) => parts.iter().map(|part| part.len()).sum(),
             Self::Scattered(values) => values.len(),
         }
     }
 
     #[inline]
-    pub fn for_each(&self, mut visit: impl FnMut(Option<&'a F>)) {
-        match *self {
-            Self::Column(column, _) => column.iter().for_each(|value| visit(Some(value))),
-            Self::Planes(planes) => {
-                for row in 0..planes.first().map_or(0, |plane| plane.len()) {
-                    planes.iter().for_each(|plane| visit(Some(&plane[row])));
-                }
-            }
-            Self::Scattered(values) => values.iter().copied().for_each(visit),
-        }
+    pub fn for_each(&self, visit: impl FnMut(Option<&'a F>)) {
+        // A list of `()` takes no memory.
+        self.map(visit);
     }
 
+    /// Each arm extends by an iterator of known length, which lets the loops be vectorised.
     #[inline]
     pub fn map<U>(&self, mut convert: impl FnMut(Option<&'a F>) -> U) -> Vec<U> {
         let mut all = Vec::with_capacity(self.len());
-        self.for_each(|value| all.push(convert(value)));
+        match *self {
+            Self::Column(column, _) => all.extend(column.iter().map(Some).map(convert)),
+            Self::Planes(planes) => {
+                for row in 0..planes.first().map_or(0, |plane| plane.len()) {
+                    all.extend(planes.iter().map(|plane| convert(Some(&plane[row]))));
+                }
+            }
+            Self::Runs(runs) => {
+                runs.iter().for_each(|run| all.extend(run.iter().map(Some).map(&mut convert)));
+            }
+            Self::Scattered(values) => all.extend(values.iter().copied().map(convert)),
+        }
         all
     }
 
@@ -108,8 +115,21 @@ impl<'a, F> Taken<'a, F> {
     pub fn into_vec(self) -> Vec<F> {
         match self.0 {
             // SAFETY: borrowed values can be copied as bits.
-            Holder::Borrowed(all) => all.iter().map(|it| unsafe { core::ptr::read(it) }).collect(),
+            Holder::Borrowed(values) => unsafe { copy_bits(values) },
             Holder::Owned(values) => values,
+        }
+    }
+
+    /// The values as one list for each pair of neighbouring offsets, which rise from 0.
+    pub fn into_lists(self, offsets: &[usize]) -> Vec<Vec<F>> {
+        let spans = offsets.windows(2).map(|ends| ends[0]..ends[1]);
+        match self.0 {
+            // SAFETY: borrowed values can be copied as bits.
+            Holder::Borrowed(all) => spans.map(|span| unsafe { copy_bits(&all[span]) }).collect(),
+            Holder::Owned(values) => {
+                let mut values = values.into_iter();
+                spans.map(|span| values.by_ref().take(span.len()).collect()).collect()
+            }
         }
     }
 
@@ -124,6 +144,15 @@ impl<'a, F> Taken<'a, F> {
             }
         }
     }
+}
+
+/// # Safety
+///
+/// A copy of the bits of an `F` is a value of its own.
+#[inline]
+unsafe fn copy_bits<F>(values: &[F]) -> Vec<F> {
+    // SAFETY: the caller's promise.
+    values.iter().map(|value| unsafe { core::ptr::read(value) }).collect()
 }
 
 /// [`Taken`] values whose type is hidden.

@@ -5,6 +5,8 @@ use nalgebra::{Matrix2x3, Vector3};
 use soa_core::arrow::{from_record_batch, into_record_batch};
 use soa_core::{AsRow, AsRowMut, Collection, Soa, SoaArray, SoaVec};
 
+use crate::One;
+
 #[derive(Soa, Clone, Copy, Debug, PartialEq)]
 #[soa(pod, derive(Debug, PartialEq))]
 struct Body {
@@ -97,4 +99,22 @@ fn they_pass_through_arrow_as_structs_and_lists() {
     let plain = from_record_batch::<Plain>(&batch).unwrap().remove(2);
     let Body { pos, state, gain, .. } = body(2);
     assert_eq!((plain.pos, plain.state, plain.gain), (Some(pos), state.into(), gain.into()));
+}
+
+#[test]
+fn a_matrix_has_one_schema_whether_flattened_or_whole() {
+    #[derive(Soa)]
+    struct Kept {
+        state: Vector3<f64>,
+        gain: Matrix2x3<f32>,
+    }
+    let flattened = into_record_batch((0..3).map(body).collect::<SoaVec<_>>()).unwrap();
+    let kept = from_record_batch::<Kept>(&flattened).unwrap();
+    assert_eq!((*kept.at(2).state, *kept.at(2).gain), (body(2).state, body(2).gain));
+    assert_eq!(into_record_batch(kept).unwrap(), flattened.project(&[8, 9]).unwrap());
+
+    let values = [None, Some(Vector3::new(1, 2, 3))];
+    let batch = into_record_batch(SoaVec::from(values.map(|value| One { value }))).unwrap();
+    let again = from_record_batch::<One<Option<Vector3<u8>>>>(&batch).unwrap();
+    assert_eq!(again.columns().value, values);
 }
