@@ -1,21 +1,4 @@
-//! Members as DLPack 1.0 tensors, with no copy and with the feature `dlpack`.
-//!
-//! The first axis is the row, and each level of the member adds one.
-//!
-//! ```
-//! use std::sync::Arc;
-//! use soa_core::dlpack::Tensor;
-//! use soa_core::{Collection, Soa};
-//!
-//! #[derive(Soa)]
-//! #[soa(pod)]
-//! struct Hit { energy: f32, #[soa(flatten)] cov: [[f32; 2]; 3] }
-//!
-//! let hits = Arc::new(Collection::<Hit>::zeroed(100));
-//! let cov = Tensor::shared(&hits, "cov")?;
-//! assert_eq!(cov.shape(), [100, 3, 2]);
-//! # Ok::<(), soa_core::dlpack::MemberError>(())
-//! ```
+#![doc = include_str!("dlpack.md")]
 
 use alloc::boxed::Box;
 use alloc::sync::Arc;

@@ -1,23 +1,4 @@
-//! glam's vectors, quaternions and matrices as flattened members, with the feature `glam`.
-//!
-//! Each component is a column. A proxy has glam's field names, and `get` and `set` for the whole
-//! value; a mutable one also has the value's compound assignments.
-//!
-//! ```
-//! use glam::Vec3;
-//! use soa_core::{Soa, SoaVec};
-//!
-//! #[derive(Soa)]
-//! #[soa(pod)]
-//! struct Body { #[soa(flatten)] pos: Vec3, #[soa(flatten)] vel: Vec3 }
-//!
-//! let mut bodies = SoaVec::from([Body { pos: Vec3::ZERO, vel: Vec3::X }]);
-//! bodies.for_each_mut(|mut body| body.pos += body.vel.get() * 0.5);
-//! assert_eq!(bodies.columns().pos.x, [0.5]);
-//! ```
-//!
-//! `Vec3A` and `Mat3A` are left out, since they have a lane that no column would hold.
-
+#![doc = include_str!("glam.md")]
 // With `crate = crate`, rustc takes the imports in the generated code for ours.
 #![allow(unused_imports)]
 

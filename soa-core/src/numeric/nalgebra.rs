@@ -1,21 +1,4 @@
-//! nalgebra's vectors and matrices of fixed size as flattened members, with the feature `nalgebra`.
-//!
-//! An `SMatrix<S, R, C>` has the columns of `[[S; R]; C]`, and a vector those of `[S; R]`. Its
-//! column slices are `[c][r]`, and its proxies are indexed as nalgebra indexes.
-//!
-//! ```
-//! use nalgebra::{Matrix2, Vector2};
-//! use soa_core::{Soa, SoaVec};
-//!
-//! #[derive(Soa)]
-//! #[soa(pod)]
-//! struct Fit { #[soa(flatten)] state: Vector2<f32>, #[soa(flatten)] step: Matrix2<f32> }
-//!
-//! let fit = Fit { state: Vector2::new(1.0, 2.0), step: Matrix2::new(1.0, 0.5, 0.0, 1.0) };
-//! let mut fits = SoaVec::from([fit]);
-//! fits.for_each_mut(|mut fit| fit.state.set(fit.step.get() * fit.state.get()));
-//! assert_eq!((fits.at(0).state[0], fits.at(0).step[(0, 1)]), (2.0, 0.5));
-//! ```
+#![doc = include_str!("nalgebra.md")]
 
 use core::fmt;
 use core::ops::{AddAssign, DivAssign, Index, IndexMut, MulAssign, SubAssign};

@@ -1,23 +1,4 @@
-//! Members as ndarray views, with no copy and with the feature `ndarray`.
-//!
-//! The first axis is the row. Each level of the member adds one, so `view[[i, c, r]]` is
-//! `cov[c][r]` of row `i`. The fields of a flattened struct are an axis too, if they are alike.
-//!
-//! ```
-//! use soa_core::{Collection, Soa};
-//!
-//! #[derive(Soa)]
-//! #[soa(pod)]
-//! struct Hit { energy: f32, #[soa(flatten)] cov: [[f32; 2]; 3] }
-//!
-//! let mut hits = Collection::<Hit>::zeroed(100);
-//! soa_core::ndarray::view_mut::<f32>(&mut hits, "cov")?[[7, 2, 1]] = 1.5;
-//! assert_eq!(*hits.at(7).cov[2][1], 1.5);
-//! assert_eq!(soa_core::ndarray::view::<f32>(&hits, "energy")?.shape(), [100]);
-//! # Ok::<(), soa_core::ndarray::MemberError>(())
-//! ```
-//!
-//! One column of any other view is a slice, which `ArrayView1::from` takes.
+#![doc = include_str!("ndarray.md")]
 
 use ndarray::{ArrayViewD, ArrayViewMutD, IxDyn, ShapeBuilder, StrideShape};
 
