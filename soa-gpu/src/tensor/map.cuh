@@ -16,6 +16,8 @@ struct alignas(SOA_ENGINE ? 128 : 8) TensorFields {
   u32 steps[5], swizzle, has_for_tiles, has_for_rows, spare[2];
 };
 
+static_assert(sizeof(TensorFields) == 384, "the host writes this many bytes");
+
 template <class T, u32... Size>
 struct Tensor {
   using Tile = TensorTile<T, Size...>;

@@ -96,6 +96,10 @@ fn the_binary_lists_the_parameters(arch: &str) {
         .collect();
     assert_eq!(lists, ["ViewMut<Hit>\nbool\nCharge\nArray<i16, 4>\n8 bytes\nu32*\nu64\n"]);
     assert!(text.contains("\0soa_fault\0"));
+
+    let binary = Binary::compile(&staging::tensor_tiles(), "tensor_tiles", arch).unwrap();
+    let text = String::from_utf8_lossy(binary.as_bytes());
+    assert!(text.contains("parameters\nTensorMut<u32, 64, 64>\n\0"));
 }
 
 fn an_error_points_at_the_users_line(arch: &str) {

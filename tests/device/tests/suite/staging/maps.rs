@@ -78,6 +78,7 @@ fn the_fake_driver_checks_each_rule_itself(device: &Device) {
     let memory = DeviceArray::<f32>::zeroed(device, 64 * 64).unwrap();
     // The map's offset in words, the type, the rank, the address's offset, two sizes, the stride, the
     // box, a step and the swizzle.
+    // SAFETY: these are the types of the fake's functions, and each list has the rank's length.
     let encode = |it: [u64; 11]| unsafe {
         let (mut map, mut context) = (Map([0; 17]), 0usize);
         fakes::function::<extern "C" fn(&mut usize, i32) -> i32>("cuDevicePrimaryCtxRetain")(

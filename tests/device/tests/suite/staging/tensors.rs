@@ -133,9 +133,11 @@ fn run(device: &Device, path: CopyPath) -> Result<Vec<u8>> {
                 (&mut *a, &mut *b, &mut *c, &*d, &mut *e, &mut narrow, origins, picks, rows, out);
             let expected =
                 "parameter 4 is TensorMut<f64, 12, 16>, but the argument is Tensor<f64, 12, 16>";
+            // SAFETY: it is refused before it runs.
             assert_fails(unsafe { kernel.launch(grid, arguments) }, expected);
         }
         let arguments = (a, b, c, d, e, &mut narrow, origins, picks, rows, out);
+        // SAFETY: there is one block, `seen` has room for every tile, and scattered rows differ.
         unsafe { kernel.launch_shared(grid, 3 << 10, arguments) }?;
 
         let (mut bytes, mut listed) = (sheet.as_bytes().to_vec(), Vec::new());

@@ -37,6 +37,7 @@ pub fn job(device: &Device, path: CopyPath) -> Vec<u8> {
     let kernel = device.compile(&staging::tiles().copy_path(path), "staged").unwrap();
     let run = |len: usize, grid: Grid, bad: i64| {
         let mut there = device.upload(&Collection::from_fn(len, (), loose)).unwrap();
+        // SAFETY: each thread writes only its own rows, in columns that no neighbour reads.
         (unsafe { kernel.launch(grid, (&mut there, bad)) }, there.download().unwrap())
     };
 

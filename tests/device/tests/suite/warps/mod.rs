@@ -51,6 +51,7 @@ fn warps_and_blocks_agree_with_a_model(device: &Device) {
         let n: usize = threads.iter().product();
         let mut cells = DeviceCollection::<Cell>::zeroed(device, 3 * n * answers).unwrap();
         let grid = Grid { blocks: [3, 1, 1], threads };
+        // SAFETY: each thread has its own cells, and a word of shared memory.
         unsafe { kernel.launch_shared(grid, bytes, (&mut cells, answers as u32)) }.unwrap();
         for (i, got) in cells.download().unwrap().columns().value.chunks(answers).enumerate() {
             let expected = model((i / n) as u32, (i % n) as u32, n as u32, width);
@@ -71,6 +72,7 @@ fn too_much_shared_memory_is_refused(device: &Device) {
     let most = device.facts().shared_bytes;
     let kernel = device.compile(&warps(), "together").unwrap();
     let mut cells = DeviceCollection::<Cell>::zeroed(device, 1).unwrap();
+    // SAFETY: it is refused before it runs.
     let result = unsafe { kernel.launch_shared(Grid::new(1, 8), most + 1, (&mut cells, 0u32)) };
     assert_fails(result, &format!("at most {most} bytes of shared memory, not {}", most + 1));
 }
@@ -81,6 +83,7 @@ fn what_a_kernel_prints_appears_when_it_ends(device: &Device) {
     if std::env::var_os(CHILD).is_some() {
         let mut cells = DeviceCollection::<Cell>::zeroed(device, 0).unwrap();
         let kernel = device.compile(&warps(), "troubled").unwrap();
+        // SAFETY: it only prints.
         unsafe { kernel.launch(Grid::new(1, 64), (&mut cells, 6)) }.unwrap();
         return println!("ended");
     }
@@ -92,6 +95,7 @@ fn what_a_kernel_prints_appears_when_it_ends(device: &Device) {
 fn trouble_is_named_and_polling_ends(device: &Device) {
     let kernel = device.compile(&warps(), "troubled").unwrap();
     let mut cells = DeviceCollection::<Cell>::zeroed(device, 64).unwrap();
+    // SAFETY: the emulator catches each mistake, and its buffer has room for the overrun.
     let mut run = |trouble: i32| unsafe { kernel.launch(Grid::new(1, 64), (&mut cells, trouble)) };
     for (trouble, expected) in [
         (0, "can never complete: thread 0 waits in `__syncwarp` for lanes 0xffffffff"),
