@@ -263,6 +263,9 @@ fn staged_row_kernels_use_the_engine_only_if_asked(arch: &str) {
             assert_has(&code, &["LDS", "STS"], true);
         }
     }
+    // No fence waits for the whole GPU.
+    let code = disassemble(&jobs::axpy::compile_staged(CopyPath::Bulk, arch).unwrap(), "kernel");
+    assert_has(&code, &["MEMBAR.ALL.GPU", "MEMBAR.SC"], false);
     // Rows that do not fit are not staged.
     let code =
         disassemble(&staging::touch_wide::compile_staged(CopyPath::Bulk, arch).unwrap(), "kernel");
