@@ -9,6 +9,7 @@ mod simulation;
 
 use std::error::Error;
 use std::ffi::OsString;
+use std::fs::File;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -20,7 +21,7 @@ use soa_gpu::{Backend, Device, DeviceArray};
 
 const USAGE: &str = "usage: particles [PARTICLES [STEPS [PICTURE.png]]]";
 /// Fewer would not fill three cells a side. With more, `f32` positions get too coarse.
-const PARTICLES: RangeInclusive<u32> = 25..=1 << 24;
+const PARTICLES: RangeInclusive<u32> = 25..=1 << 22;
 /// How far the energy of a particle may drift, in depths of the potential well.
 const MOST_DRIFT: f64 = 0.005;
 const REPORTS: u32 = 10;
@@ -69,6 +70,9 @@ fn run() -> Result<()> {
     if arguments.next().is_some() {
         return Err(USAGE.into());
     }
+    let cannot_write = |error: Box<dyn Error>| format!("cannot write {}: {error}", path.display());
+    // A bad path shows now, and not after the run.
+    File::options().append(true).create(true).open(&path).map_err(|it| cannot_write(it.into()))?;
     let (world, start) = lattice(count.isqrt());
     println!("device: {device}\n{} particles on a square lattice, {steps} steps", start.len());
 
@@ -81,8 +85,7 @@ fn run() -> Result<()> {
     let (columns, soa) = simulate("SoA", Layout::Columns)?;
     let mut pixels = DeviceArray::zeroed(&device, picture::SIZE.pow(2))?;
     columns.paint(&mut pixels)?;
-    picture::write(&path, &pixels.download()?)
-        .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    picture::write(&path, &pixels.download()?).map_err(cannot_write)?;
     println!("wrote {}", path.display());
 
     let (structs, aos) = simulate("AoS", Layout::Structs)?;

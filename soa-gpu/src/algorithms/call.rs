@@ -181,8 +181,8 @@ impl<'a> Call<'a> {
     ///
     /// [`on_device`](Self::on_device) gave `None`.
     pub unsafe fn natively(&self, work: impl FnOnce(Sizes) -> Result<(), Stop>) -> Result<()> {
-        // SAFETY: the caller's promise.
         let read = |it: Extent| {
+            // SAFETY: the caller's promise.
             it.length.map_or(Ok(it.capacity), |length| unsafe { length.on_host(it.capacity) })
         };
         let sizes = || {

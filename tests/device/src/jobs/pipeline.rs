@@ -40,6 +40,7 @@ pub fn compile_live(architecture: &str) -> Result<Binary> {
 
 /// Uses every operation, on every kind of number. `ticket` gets the old value of a counter.
 #[kernel]
+#[allow(clippy::too_many_arguments)]
 pub fn tally(
     i: usize,
     ticket: &mut u32,
