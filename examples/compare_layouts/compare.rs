@@ -66,7 +66,7 @@ where
     T: PodRow + PartialEqRow + Clone + AsRowMut<Row = T>,
 {
     let on_structs = |rows: &mut Vec<T>| {
-        zip(rows).for_each(|row| job(row.as_row_mut()));
+        rows.iter_mut().for_each(|row| job(row.as_row_mut()));
         Ok(())
     };
     let on_columns = |rows: &mut SoaVec<T>| {

@@ -16,10 +16,15 @@ use super::operand::Rows;
 
 type Bytes = [MaybeUninit<u8>];
 
-/// The level that loops run at.
+/// The level for a loop over `R`.
 #[inline(always)]
-pub(super) fn level() -> SimdLevel {
-    if cfg!(target_arch = "x86_64") { SimdLevel::current() } else { SimdLevel::Portable }
+pub(super) fn level<R: Rows>() -> SimdLevel {
+    if !cfg!(target_arch = "x86_64") {
+        return SimdLevel::Portable;
+    }
+    // With AVX-512 the compiler would gather and scatter the fields of structs, which is slower than
+    // scalar code.
+    if R::STRIDED { SimdLevel::current().min(SimdLevel::Avx2) } else { SimdLevel::current() }
 }
 
 /// Calls `body` with each of the first `len` items of `rows`, in order.
@@ -29,7 +34,7 @@ pub(super) fn level() -> SimdLevel {
 /// Each operand that has a length has the length `len`.
 #[inline(always)]
 pub(super) unsafe fn run<R: Rows, F: FnMut(R::Item)>(rows: R, len: usize, body: &mut F) {
-    let level = level();
+    let level = level::<R>();
     #[cfg(all(feature = "std", target_arch = "x86_64"))]
     if len >= super::race::LEAST_ROWS
         && R::TILE <= super::race::TRIAL_ROWS

@@ -133,7 +133,7 @@ pub(crate) fn vectorised<V>(work: impl FnOnce() -> V) -> V {
     let (mut work, mut result) = (Some(work), None);
     // SAFETY: indices have no length, and the processor has the current level.
     unsafe {
-        entry::run_at(entry::level(), Indices(0), 1, &mut |_| {
+        entry::run_at(entry::level::<Indices>(), Indices(0), 1, &mut |_| {
             result = work.take().map(|work| work())
         });
     }
@@ -146,7 +146,7 @@ pub(crate) fn vectorised<V>(work: impl FnOnce() -> V) -> V {
 pub(crate) fn each_entry<V>(entries: &mut [V], mut body: impl FnMut(usize, &mut V)) {
     let Zip { rows, len } = zip((RowIndex, entries));
     // SAFETY: the lengths were checked, and the processor has the current level.
-    unsafe { entry::run_at(entry::level(), rows, len, &mut move |(i, entry)| body(i, entry)) }
+    unsafe { entry::run_at(entry::level::<Indices>(), rows, len, &mut move |(i, entry)| body(i, entry)) }
 }
 
 /// The loops of a container of `T`, whose references are operands.

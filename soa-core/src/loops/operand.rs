@@ -47,6 +47,9 @@ pub unsafe trait Rows: Sized {
     /// Values lie side by side only within runs of this many rows, or throughout if it is 0.
     const RUN: usize = 0;
 
+    /// Whether it is an array of structs too wide to load as vectors.
+    const STRIDED: bool = false;
+
     /// Checks this operand's length against that of those before it.
     fn measure(&self, lengths: &mut Lengths) -> Result<(), Error>;
 
@@ -83,6 +86,9 @@ pub unsafe trait Rows: Sized {
         unsafe { self.item(first + i) }
     }
 }
+
+/// The compiler takes elements of up to this many bytes apart with shuffles.
+const WIDEST_INTERLEAVED: usize = 16;
 
 /// The common length of the operands seen so far.
 #[derive(Default)]
@@ -189,6 +195,7 @@ unsafe impl<'a, T: Soa> Rows for ViewMut<'a, T> {
 // SAFETY: it has no exclusive columns.
 unsafe impl<'a, F> Rows for &'a [F] {
     type Item = &'a F;
+    const STRIDED: bool = size_of::<F>() > WIDEST_INTERLEAVED;
 
     #[inline]
     fn measure(&self, lengths: &mut Lengths) -> Result<(), Error> {
@@ -222,6 +229,7 @@ impl<'a, F> From<&'a mut [F]> for SliceMut<'a, F> {
 // SAFETY: the slice is borrowed exclusively.
 unsafe impl<'a, F> Rows for SliceMut<'a, F> {
     type Item = &'a mut F;
+    const STRIDED: bool = size_of::<F>() > WIDEST_INTERLEAVED;
     const EXCLUSIVE: usize = 1;
 
     #[inline]
@@ -326,6 +334,7 @@ macro_rules! tuples {
         unsafe impl<$($name: Rows),*> Rows for ($($name,)*) {
             type Item = ($($name::Item,)*);
             const EXCLUSIVE: usize = 0 $(+ $name::EXCLUSIVE)*;
+            const STRIDED: bool = false $(|| $name::STRIDED)*;
             const TILE: usize = {
                 let mut tile = 1;
                 $(tile *= $name::TILE / common_factor(tile, $name::TILE);)*

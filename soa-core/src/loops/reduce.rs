@@ -124,7 +124,7 @@ pub(super) unsafe fn block<R: Rows, V: Copy>(
         let lane = |i| Lane::<V>::new(room, i);
         (0..LANES).for_each(|i| lane(i).set(identity));
         let mut step = |(item, lane): (R::Item, Lane<V>)| lane.set(reduce(lane.get(), map(item)));
-        entry::run_at(entry::level(), (rows, Lanes(room, PhantomData)), len, &mut step);
+        entry::run_at(entry::level::<R>(), (rows, Lanes(room, PhantomData)), len, &mut step);
         for half in [16, 8, 4, 2, 1] {
             if half < len {
                 (0..half).for_each(|i| lane(i).set(reduce(lane(i).get(), lane(i + half).get())));
