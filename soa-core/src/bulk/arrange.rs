@@ -9,7 +9,7 @@ use super::Scratch;
 use super::index::{Index, check, check_count};
 use crate::error::or_raise;
 use crate::shape::columns;
-use crate::slice::column::indexed;
+use crate::slice::column::permute;
 use crate::slice::sort::order::{Room, widest};
 use crate::{OrdRow, Ref, Soa, SoaSlice};
 
@@ -92,7 +92,11 @@ impl<T: Soa> SoaSlice<T> {
         let len = self.len();
         check_count("indices", order.len(), len);
         check(order, len);
-        let spare = or_raise(scratch.words(len * widest::<T>().max(1)));
+        let spare = or_raise(scratch.words(if permute::is_long(len) {
+            len
+        } else {
+            len * widest::<T>().max(1)
+        }));
         let seen = &mut spare[..len.div_ceil(64)];
         seen.fill(MaybeUninit::new(0));
         // SAFETY: each word was just written.
@@ -102,9 +106,18 @@ impl<T: Soa> SoaSlice<T> {
             assert!(*word & bit == 0, "not a permutation: index {index} repeats at position {at}");
             *word |= bit;
         }
-        let spare = NonNull::from_mut(spare).cast();
         // SAFETY: `order` names each row once, `self` is exclusive, and `spare` holds any column.
-        unsafe { indexed::permute(columns::<T>(), self.table().pointers(), order, spare) }
+        unsafe {
+            if permute::is_long(len) {
+                return or_raise(self.reorder(scratch, |_, room| room.given(order)));
+            }
+            permute::directly(
+                columns::<T>(),
+                self.table().pointers(),
+                order,
+                NonNull::from_mut(spare).cast(),
+            );
+        }
     }
 }
 

@@ -2,10 +2,7 @@
 
 use core::ops::Add;
 
-#[cfg(feature = "std")]
-use crate::loops::reduce::Parallel;
-use crate::loops::reduce::{Pace, Serial, tree};
-use crate::loops::vectorised;
+use crate::loops::{reduce, vectorised};
 use crate::zip;
 
 /// A primitive integer of up to 64 bits, or a float.
@@ -168,29 +165,32 @@ pub trait FloatKey {
     fn sort_key(self) -> Self::Key;
 }
 
-#[track_caller]
-fn total<'a, N: Number>(
-    values: &'a [N],
-    pace: impl Pace<&'a [N], N::Total, fn(&[N], usize) -> N::Total, fn(N::Total, N::Total) -> N::Total>,
-) -> N::Sum {
-    let block: fn(&[N], usize) -> N::Total = |block, _| N::total(block);
-    N::finish(tree(pace, values, values.len(), &block, &(Add::add as fn(_, _) -> _)))
+#[cfg_attr(not(feature = "std"), allow(unused_variables))]
+fn tree<N: Sync, V: Send>(
+    values: &[N],
+    parallel: bool,
+    block: impl Fn(&[N]) -> V + Sync,
+    join: impl Fn(V, V) -> V + Sync,
+) -> V {
+    #[cfg(feature = "std")]
+    if parallel {
+        return reduce::par_tree(values, values.len(), &|values, _| block(values), &join);
+    }
+    reduce::tree(values, values.len(), &|values, _| block(values), &join)
 }
 
-fn extreme<'a, N: Number, const LEAST: bool>(
-    values: &'a [N],
-    pace: impl Pace<&'a [N], N::Rank, fn(&[N], usize) -> N::Rank, fn(N::Rank, N::Rank) -> N::Rank>,
-) -> Option<N> {
-    #[inline(always)]
-    fn pick<R: Ord, const LEAST: bool>(a: R, b: R) -> R {
-        if LEAST { a.min(b) } else { a.max(b) }
-    }
-    let block: fn(&[N], usize) -> N::Rank = |block, _| {
+#[track_caller]
+fn total<N: Number>(values: &[N], parallel: bool) -> N::Sum {
+    N::finish(tree(values, parallel, N::total, Add::add))
+}
+
+fn extreme<N: Number, const LEAST: bool>(values: &[N], parallel: bool) -> Option<N> {
+    let pick = |a: N::Rank, b| if LEAST { a.min(b) } else { a.max(b) };
+    let block = |block: &[N]| {
         let first = block[0].rank::<LEAST>();
-        vectorised(|| block.iter().map(|x| x.rank::<LEAST>()).fold(first, pick::<_, LEAST>))
+        vectorised(|| block.iter().map(|x| x.rank::<LEAST>()).fold(first, pick))
     };
-    let best = || tree(pace, values, values.len(), &block, &(pick::<_, LEAST> as fn(_, _) -> _));
-    (!values.is_empty()).then(best).map(N::with_rank::<LEAST>)
+    (!values.is_empty()).then(|| N::with_rank::<LEAST>(tree(values, parallel, block, pick)))
 }
 
 /// The sum of a column.
@@ -211,34 +211,34 @@ fn extreme<'a, N: Number, const LEAST: bool>(
 /// If a sum of integers does not fit in 64 bits.
 #[track_caller]
 pub fn sum<N: Number>(values: &[N]) -> N::Sum {
-    total(values, Serial)
+    total(values, false)
 }
 
 /// The least value of a column, if it has any. `-0.0` is below `0.0`, and NaN counts only if all are.
 pub fn min<N: Number>(values: &[N]) -> Option<N> {
-    extreme::<N, true>(values, Serial)
+    extreme::<N, true>(values, false)
 }
 
 /// The greatest value of a column. See [`min`].
 pub fn max<N: Number>(values: &[N]) -> Option<N> {
-    extreme::<N, false>(values, Serial)
+    extreme::<N, false>(values, false)
 }
 
 /// The same value as [`sum`], from all cores.
 #[cfg(feature = "std")]
 #[track_caller]
 pub fn par_sum<N: Number>(values: &[N]) -> N::Sum {
-    total(values, Parallel::default())
+    total(values, true)
 }
 
 /// The same value as [`min`], from all cores.
 #[cfg(feature = "std")]
 pub fn par_min<N: Number>(values: &[N]) -> Option<N> {
-    extreme::<N, true>(values, Parallel::default())
+    extreme::<N, true>(values, true)
 }
 
 /// The same value as [`max`], from all cores.
 #[cfg(feature = "std")]
 pub fn par_max<N: Number>(values: &[N]) -> Option<N> {
-    extreme::<N, false>(values, Parallel::default())
+    extreme::<N, false>(values, true)
 }

@@ -105,11 +105,11 @@ impl<O: Operand> Zip<O> {
     ) -> V {
         // SAFETY: the lengths were checked, and each block comes with its own.
         let block = |rows, len| unsafe { reduce::block(rows, len, identity, &map, &reduce) };
-        reduce::tree(reduce::Serial, self.rows, self.len, &block, &|a, b| reduce(a, b))
+        reduce::tree(self.rows, self.len, &block, &|a, b| reduce(a, b))
     }
 
     /// The same value as [`map_reduce`](Self::map_reduce), from all threads of the current rayon pool.
-    /// It shares out whole blocks, once the first ones have shown that to be worthwhile.
+    /// It shares out whole blocks, once the first has shown that to be worthwhile.
     #[cfg(feature = "std")]
     #[inline]
     pub fn par_map_reduce<V: Copy + Send + Sync>(
@@ -123,7 +123,7 @@ impl<O: Operand> Zip<O> {
     {
         // SAFETY: as in `map_reduce`.
         let block = |rows, len| unsafe { reduce::block(rows, len, identity, &map, &reduce) };
-        reduce::tree(reduce::Parallel::default(), self.rows, self.len, &block, &|a, b| reduce(a, b))
+        reduce::par_tree(self.rows, self.len, &block, &|a, b| reduce(a, b))
     }
 }
 
@@ -146,7 +146,9 @@ pub(crate) fn vectorised<V>(work: impl FnOnce() -> V) -> V {
 pub(crate) fn each_entry<V>(entries: &mut [V], mut body: impl FnMut(usize, &mut V)) {
     let Zip { rows, len } = zip((RowIndex, entries));
     // SAFETY: the lengths were checked, and the processor has the current level.
-    unsafe { entry::run_at(entry::level::<Indices>(), rows, len, &mut move |(i, entry)| body(i, entry)) }
+    unsafe {
+        entry::run_at(entry::level::<Indices>(), rows, len, &mut move |(i, entry)| body(i, entry))
+    }
 }
 
 /// The loops of a container of `T`, whose references are operands.

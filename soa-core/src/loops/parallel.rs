@@ -6,13 +6,13 @@ use super::entry;
 use super::operand::Rows;
 
 /// Less work than this is done sooner than sleeping threads can wake and share it.
-pub(super) const WORTH_SHARING: Duration = Duration::from_micros(100);
+const WORTH_SHARING: Duration = Duration::from_micros(100);
 /// The most rows that are timed to learn what a row costs.
 const SAMPLE_ROWS: usize = 1024;
 /// Pieces start at a multiple of this many rows, so that no two write to one cache line.
 const GRAIN: usize = 64;
 /// Spare pieces let a thread that finishes early take over work.
-pub(super) const PIECES_PER_THREAD: usize = 8;
+const PIECES_PER_THREAD: usize = 8;
 
 /// Calls `body` once with each of the first `len` items of `rows`.
 ///
@@ -30,15 +30,29 @@ pub(super) unsafe fn run<R: Rows + Send, F: Fn(R::Item) + Sync>(rows: R, len: us
         let (sample, rest) = rows.split_at(sampled);
         let start = Instant::now();
         share(sample, sampled, 1, body);
-        // Too few rows to spare a sample are shared out at once: each may be a long job.
-        let cheap =
-            start.elapsed().as_nanos() * (len as u128) < WORTH_SHARING.as_nanos() * sampled as u128;
-        share(rest, len - sampled, if cheap { 1 } else { threads * PIECES_PER_THREAD }, body);
+        share(rest, len - sampled, pieces(start, sampled, len), body);
+    }
+}
+
+/// How many jobs to make of `len` rows, given when the `sampled` ones started.
+pub(super) fn pieces(start: Instant, sampled: usize, len: usize) -> usize {
+    // Too few rows to spare a sample are shared out at once: each may be a long job.
+    if start.elapsed().as_nanos() * (len as u128) < WORTH_SHARING.as_nanos() * sampled as u128 {
+        return 1;
+    }
+    match rayon_core::current_num_threads() {
+        1 => 1,
+        threads => threads * PIECES_PER_THREAD,
     }
 }
 
 fn to_grain<R: Rows>(rows: usize) -> usize {
-    let rows = if rows < GRAIN { rows } else { rows - rows % GRAIN };
+    // Even a short part is kept to whole vectors, or the loop would run it one row at a time.
+    let rows = match rows {
+        ..8 => rows,
+        8..GRAIN => 1 << rows.ilog2(),
+        _ => rows - rows % GRAIN,
+    };
     rows - rows % R::TILE
 }
 

@@ -134,88 +134,90 @@ pub(super) unsafe fn block<R: Rows, V: Copy>(
     }
 }
 
-/// How the subtrees of a reduction are run. `B` reduces a block, and `J` joins two results.
-pub(crate) trait Pace<R, V, B, J> {
-    /// Reduces `len` rows, which are no more than all those before them.
-    fn subtree(&mut self, rows: R, len: usize, block: &B, join: &J) -> V;
-}
-
 fn block_rows<R: Rows>() -> usize {
     BLOCK.next_multiple_of(R::TILE)
 }
 
+/// Some whole blocks, of which only the last can be short.
+struct Blocks<R, V> {
+    /// The value of the first block, if that is done. Then `rows` starts after it.
+    first: Option<V>,
+    rows: R,
+    len: usize,
+}
+
+impl<R: Rows, V> Blocks<R, V> {
+    /// Splits after the largest power of two blocks that leaves some. There are at least two.
+    fn halves(self) -> (Self, Self) {
+        let mid = self.len.div_ceil(block_rows::<R>()).next_power_of_two() / 2 * block_rows::<R>();
+        let done = if self.first.is_some() { block_rows::<R>() } else { 0 };
+        let (head, tail) = self.rows.split_at(mid - done);
+        (
+            Self { first: self.first, rows: head, len: mid },
+            Self { first: None, rows: tail, len: self.len - mid },
+        )
+    }
+
+    fn reduce(self, block: &impl Fn(R, usize) -> V, join: &impl Fn(V, V) -> V) -> V {
+        if self.len <= block_rows::<R>() {
+            return self.first.unwrap_or_else(|| block(self.rows, self.len));
+        }
+        let (head, tail) = self.halves();
+        join(head.reduce(block, join), tail.reduce(block, join))
+    }
+
+    #[cfg(feature = "std")]
+    fn share(
+        self,
+        pieces: usize,
+        block: &(impl Fn(R, usize) -> V + Sync),
+        join: &(impl Fn(V, V) -> V + Sync),
+    ) -> V
+    where
+        Self: Send,
+        V: Send,
+    {
+        if pieces == 1 || self.len <= block_rows::<R>() {
+            return self.reduce(block, join);
+        }
+        let ((head, tail), pieces) = (self.halves(), pieces.div_ceil(2));
+        let (head, tail) = rayon_core::join(
+            || head.share(pieces, block, join),
+            || tail.share(pieces, block, join),
+        );
+        join(head, tail)
+    }
+}
+
 /// Reduces each block, and joins neighbours in pairs, then those pairs, and so on.
 #[inline]
-pub(crate) fn tree<R: Rows, V, B: Fn(R, usize) -> V, J: Fn(V, V) -> V>(
-    mut pace: impl Pace<R, V, B, J>,
+pub(crate) fn tree<R: Rows, V>(
     rows: R,
     len: usize,
-    block: &B,
-    join: &J,
+    block: &impl Fn(R, usize) -> V,
+    join: &impl Fn(V, V) -> V,
 ) -> V {
-    let mut done = block_rows::<R>();
-    if len <= done {
-        return block(rows, len);
-    }
-    let (first, mut rest) = rows.split_at(done);
-    let mut value = block(first, done);
-    while len - done > done {
-        let (next, later) = rest.split_at(done);
-        value = join(value, pace.subtree(next, done, block, join));
-        (rest, done) = (later, 2 * done);
-    }
-    join(value, pace.subtree(rest, len - done, block, join))
-}
-
-pub(crate) struct Serial;
-
-impl<R: Rows, V, B: Fn(R, usize) -> V, J: Fn(V, V) -> V> Pace<R, V, B, J> for Serial {
-    fn subtree(&mut self, rows: R, len: usize, block: &B, join: &J) -> V {
-        tree(Self, rows, len, block, join)
+    if len <= block_rows::<R>() {
+        block(rows, len)
+    } else {
+        Blocks { first: None, rows, len }.reduce(block, join)
     }
 }
 
-/// Goes serially until that has taken long enough to be worth sharing.
+/// The same value as [`tree`]. The first block is timed, and the rest are shared out if that pays.
 #[cfg(feature = "std")]
-#[derive(Default)]
-pub(crate) struct Parallel(Option<std::time::Instant>);
-
-#[cfg(feature = "std")]
-impl<R, V, B, J> Pace<R, V, B, J> for Parallel
-where
-    R: Rows + Send,
-    V: Send,
-    B: Fn(R, usize) -> V + Sync,
-    J: Fn(V, V) -> V + Sync,
-{
-    fn subtree(&mut self, rows: R, len: usize, block: &B, join: &J) -> V {
-        use super::parallel::{PIECES_PER_THREAD, WORTH_SHARING};
-
-        // The first subtree is a single block, which cannot be shared.
-        let start = *self.0.get_or_insert_with(std::time::Instant::now);
-        let worth = len > block_rows::<R>() && start.elapsed() >= WORTH_SHARING;
-        let threads = if worth { rayon_core::current_num_threads() } else { 1 };
-        share(rows, len, if threads > 1 { threads * PIECES_PER_THREAD } else { 1 }, block, join)
-    }
-}
-
-#[cfg(feature = "std")]
-fn share<R: Rows + Send, V: Send>(
+#[inline]
+pub(crate) fn par_tree<R: Rows + Send, V: Send>(
     rows: R,
     len: usize,
-    pieces: usize,
     block: &(impl Fn(R, usize) -> V + Sync),
     join: &(impl Fn(V, V) -> V + Sync),
 ) -> V {
-    let blocks = len.div_ceil(block_rows::<R>());
-    if pieces == 1 || blocks == 1 {
-        return tree(Serial, rows, len, block, join);
+    let sampled = block_rows::<R>();
+    if len <= 2 * sampled {
+        return tree(rows, len, block, join);
     }
-    let mid = blocks.next_power_of_two() / 2 * block_rows::<R>();
-    let (head, tail) = rows.split_at(mid);
-    let (head, tail) = rayon_core::join(
-        || share(head, mid, pieces.div_ceil(2), block, join),
-        || share(tail, len - mid, pieces.div_ceil(2), block, join),
-    );
-    join(head, tail)
+    let ((sample, rows), start) = (rows.split_at(sampled), std::time::Instant::now());
+    let first = Some(block(sample, sampled));
+    Blocks { first, rows, len }.share(super::parallel::pieces(start, sampled, len), block, join)
 }

@@ -139,7 +139,7 @@ pub(crate) unsafe fn scatter<I: Index>(
 /// Reads through a column that is about to be hit at random in most of its cache lines. In order,
 /// they arrive several times faster.
 #[inline]
-unsafe fn warm(values: Pointer, size: usize, len: usize, hits: usize) {
+pub(super) unsafe fn warm(values: Pointer, size: usize, len: usize, hits: usize) {
     const LINE: usize = 64;
     /// Smaller columns are in a cache already or cost little, and larger ones would not stay there.
     const BYTES: core::ops::Range<usize> = 1 << 16..1 << 25;
@@ -147,28 +147,6 @@ unsafe fn warm(values: Pointer, size: usize, len: usize, hits: usize) {
         for i in (0..len).step_by(LINE / size) {
             // SAFETY: the value exists, and its first byte is read as one that may be padding.
             unsafe { values.at(i, size).cast::<MaybeUninit<u8>>().read_volatile() };
-        }
-    }
-}
-
-/// Puts row `order[i]` at `i`. `order` names each row once, and `spare` holds any column.
-pub(crate) unsafe fn permute<S: Store, I: Index>(
-    columns: &[Column],
-    rows: S,
-    order: &[I],
-    spare: Pointer,
-) {
-    // Rows at either end that are already in place need not move.
-    let moves = |(place, index): (usize, &I)| place != index.widen();
-    let Some(first) = order.iter().enumerate().position(moves) else { return };
-    let last = order.iter().enumerate().rposition(moves).unwrap_or(first);
-    let order = &order[first..=last];
-    // SAFETY: `order` names each row of `first..=last` once, so each value moves to one new place.
-    // Nothing here can panic between two columns.
-    unsafe {
-        for (values, _, size) in pairs(columns, rows, rows) {
-            copy_values((values, first), (spare, first), size, order.len());
-            gather_values(spare, (values, first), size, order, I::widen);
         }
     }
 }

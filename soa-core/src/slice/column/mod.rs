@@ -28,6 +28,8 @@ mod compress;
 #[cfg_attr(not(feature = "alloc"), allow(dead_code))] // Only containers sort and retain.
 pub(crate) mod indexed;
 #[cfg(feature = "alloc")]
+pub(crate) mod permute;
+#[cfg(feature = "alloc")]
 pub(crate) mod select;
 pub(crate) mod transpose;
 
@@ -67,4 +69,17 @@ pub(super) unsafe fn rotate_left(start: NonNull<u8>, size: usize, len: usize, mi
     let mut bytes = NonNull::slice_from_raw_parts(start.cast::<MaybeUninit<u8>>(), len * size);
     // SAFETY: the caller's promise.
     unsafe { bytes.as_mut() }.rotate_left(mid * size);
+}
+
+/// Asks for a cache line that will be wanted soon. Any address will do.
+#[cfg(any(feature = "alloc", target_arch = "x86_64"))]
+#[inline(always)]
+#[allow(unused_variables)]
+fn prefetch(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: x86-64 always has the instruction, and it cannot fault.
+    unsafe {
+        use core::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(address.cast());
+    }
 }

@@ -6,7 +6,7 @@ use core::ptr::{self, NonNull};
 use super::radix;
 use crate::bulk::{Index, Scratch};
 use crate::shape::columns;
-use crate::slice::column::indexed::permute;
+use crate::slice::column::permute;
 use crate::slice::store::Store;
 use crate::slice::{SoaSlice, View};
 use crate::{Error, Soa};
@@ -77,7 +77,13 @@ impl<'s> Room<'s> {
 
     /// At least `per_row` bytes for each row, and `extra` more.
     fn take(self, per_row: usize, extra: usize) -> Result<Order<'s>, Error> {
-        let to_apply = self.widest.saturating_add(if is_narrow(self.len) { 4 } else { 8 });
+        let to_apply = self.widest.saturating_add(if permute::is_long(self.len) {
+            6
+        } else if is_narrow(self.len) {
+            4
+        } else {
+            8
+        });
         let bytes = self.len.saturating_mul(per_row.max(to_apply)).saturating_add(extra);
         Ok(Order { words: self.scratch.words(bytes)?, len: self.len })
     }
@@ -85,6 +91,17 @@ impl<'s> Room<'s> {
     /// The order in which `sort` leaves the indices, which it can only exchange.
     pub fn by_indices(self, sort: impl FnOnce(&mut [Keyed<()>])) -> Result<Order<'s>, Error> {
         self.by_pairs(|_| (), sort)
+    }
+
+    /// The order that `indices` gives.
+    ///
+    /// # Safety
+    ///
+    /// It names each row once.
+    pub unsafe fn given(self, indices: &[impl Index]) -> Result<Order<'s>, Error> {
+        let order = self.take(8, 0)?;
+        fill(order.words, indices.iter().map(|index| index.widen() as u64));
+        Ok(order)
     }
 
     /// The stable order of the rows' keys.
@@ -172,8 +189,15 @@ impl Order<'_> {
             let indices = words.cast::<I>();
             (0..self.len)
                 .for_each(|i| indices.add(i).write(I::narrow(words.add(i).read() as usize)));
+            let spare = indices.add(self.len).cast();
+            if let Some(rows) =
+                rows.flat().filter(|_| permute::is_long(self.len) && widest::<T>() > 0)
+            {
+                let order = NonNull::slice_from_raw_parts(words.cast(), self.len).as_mut();
+                return permute::in_two_steps(columns::<T>(), rows, order, spare);
+            }
             let order = NonNull::slice_from_raw_parts(indices, self.len).as_ref();
-            permute(columns::<T>(), rows, order, indices.add(self.len).cast());
+            permute::directly(columns::<T>(), rows, order, spare);
         }
     }
 }

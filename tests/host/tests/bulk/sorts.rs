@@ -108,3 +108,22 @@ fn keys_that_own_memory_are_dropped_once_whichever_callback_panics() {
         }
     }
 }
+
+#[test]
+fn columns_past_the_caches_move_in_two_steps() {
+    let len = 1_600_000u32;
+    let mut rows: SoaVec<Item> =
+        (0..len).map(|id| Item { bits: u64::from(id) << 20, id }).collect();
+    // The rows at both ends stay, and 7,919 is a prime that does not divide the number of the others.
+    let place = |i: u32| {
+        if (5..len - 2).contains(&i) {
+            5 + (u64::from(i - 5) * 7919 % u64::from(len - 7)) as u32
+        } else {
+            i
+        }
+    };
+    let order: Vec<u32> = (0..len).map(place).collect();
+    rows.permute(&order);
+    let ItemColumns { bits, id } = rows.columns();
+    assert!(id == order && bits.iter().zip(id).all(|(bits, &id)| bits >> 20 == id.into()));
+}

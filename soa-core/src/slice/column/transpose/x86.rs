@@ -10,6 +10,7 @@ use core::ops::Range;
 use super::window::{Lanes, Window, join, split};
 use super::{Pass, Route};
 use crate::row::cursor::Pointer;
+use crate::slice::column::prefetch;
 use crate::{SimdLevel, Soa};
 #[cfg(feature = "alloc")]
 use {super::GatherPass, crate::bulk::Index};
@@ -154,7 +155,12 @@ macro_rules! passes {
             // SAFETY: the contract of `Pass`. The window lies within each row.
             unsafe {
                 let windows = rows.add(const { Window::of::<T>(4 * $planes, $masked, K).start });
-                $pass::<T, SPLIT, K>(starts, first..first + count, move |row| windows.add(row * size_of::<T>()));
+                $pass::<T, SPLIT, K>(starts, first..first + count, move |row| {
+                    let window = windows.add(row * size_of::<T>());
+                    // The processor's own prefetcher stops at each page.
+                    prefetch(window.as_ptr().wrapping_add(16 << 10));
+                    window
+                });
             }
         }
 
@@ -170,7 +176,7 @@ macro_rules! passes {
                         // Far enough ahead that many reads from memory are under way at once.
                         let later = indices.get_unchecked((i + 48).min(indices.len() - 1));
                         if len > 1 << 15 {
-                            _mm_prefetch::<_MM_HINT_T1>(window(later.widen()).as_ptr().cast());
+                            prefetch(window(later.widen()).as_ptr());
                         }
                         window(indices.get_unchecked(i).widen())
                     });

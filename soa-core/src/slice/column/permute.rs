@@ -1,0 +1,95 @@
+//! Puts rows in a new order, one column at a time.
+
+use core::ops::Range;
+use core::slice;
+
+use super::indexed::{copy_values, gather_values, pairs, warm};
+use super::prefetch;
+use crate::bulk::Index;
+use crate::row::cursor::Pointer;
+use crate::shape::Column;
+use crate::slice::store::Store;
+
+/// Columns of more rows are too long for random reads to stay in a cache.
+const MOST_CACHED: usize = 3 << 19;
+/// The rows of a block. It fits the second cache, and blocks do not share cache sets.
+const BLOCK: usize = 60_016;
+
+/// Whether [`in_two_steps`] suits this many rows.
+pub(crate) fn is_long(len: usize) -> bool {
+    len > MOST_CACHED && u32::try_from(len).is_ok()
+}
+
+/// The places from the first to the last that `order` changes.
+fn moved<I: Index>(order: &[I]) -> Range<usize> {
+    let moves = |(place, index): (usize, &I)| place != index.widen();
+    let end = order.iter().enumerate().rposition(moves).map_or(0, |last| last + 1);
+    order[..end].iter().enumerate().position(moves).unwrap_or(0)..end
+}
+
+/// Puts row `order[i]` at `i`.
+///
+/// # Safety
+///
+/// `rows` has `columns`, and nothing else uses them. `order` names each row once, and `spare` has room
+/// for any column.
+pub(crate) unsafe fn directly<S: Store, I: Index>(
+    columns: &[Column],
+    rows: S,
+    order: &[I],
+    spare: Pointer,
+) {
+    let Range { start, end } = moved(order);
+    // SAFETY: each value moves to one new place, and nothing can panic between two columns.
+    unsafe {
+        for (values, _, size) in pairs(columns, rows, rows) {
+            copy_values((values, start), (spare, start), size, end - start);
+            gather_values(spare, (values, start), size, &order[start..end], I::widen);
+        }
+    }
+}
+
+/// The same with no random read from memory. Each block of a column is first copied in the order in
+/// which its values are wanted, and the blocks are then merged. It overwrites `order`.
+///
+/// # Safety
+///
+/// As for [`directly`], and `spare` is aligned for `u32` and has two more bytes for each row. Some
+/// column has a size.
+pub(crate) unsafe fn in_two_steps(
+    columns: &[Column],
+    rows: &[Pointer],
+    order: &mut [u32],
+    spare: Pointer,
+) {
+    let moved = moved(order);
+    let (first, len, order) = (moved.start, moved.len(), &mut order[moved]);
+    // SAFETY: the caller's promise. A block is named once for each of its rows, so its part of
+    // `within` is filled, and each value moves to one new place.
+    unsafe {
+        let (within, spare) = (spare.cast::<u16>(), spare.add(2 * len));
+        // The counts are done with before the first column needs their room.
+        spare.write_bytes(0, 2 * len.div_ceil(BLOCK));
+        let next = slice::from_raw_parts_mut(spare.cast::<u16>().as_ptr(), len.div_ceil(BLOCK));
+        for index in order.iter_mut() {
+            let row = *index as usize - first;
+            let (block, taken) = (row - row % BLOCK, &mut next[row / BLOCK]);
+            *index = (block + usize::from(*taken)) as u32;
+            within.add(*index as usize).write((row - block) as u16);
+            *taken += 1;
+        }
+        let within = slice::from_raw_parts(within.as_ptr(), len);
+        for (values, _, size) in pairs(columns, rows, rows) {
+            for (block, within) in (0..).step_by(BLOCK).zip(within.chunks(BLOCK)) {
+                let from = values.add((first + block) * size);
+                warm(from, size, within.len(), within.len());
+                gather_values(from, (spare, block), size, within, usize::from);
+            }
+            gather_values(spare, (values, first), size, order, |index| {
+                // There are more blocks than the processor can follow by itself.
+                prefetch(spare.as_ptr().wrapping_add(index as usize * size + 128));
+                index as usize
+            });
+        }
+    }
+}
