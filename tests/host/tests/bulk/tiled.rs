@@ -117,7 +117,8 @@ fn a_panic_in_any_callback_tears_no_row_and_drops_none_twice() {
         for fuse in 0.. {
             let mut rows: Rows = (0..7).map(row).collect();
             let outcome = attempt(Some(fuse), || operation(&mut rows));
-            assert_eq!(rows.iter().map(|row| row.value()).count(), live_rows());
+            assert!(rows.iter().all(|row| row.value() < 10));
+            assert_eq!(rows.len(), live_rows());
             if outcome.is_ok() {
                 break;
             }
