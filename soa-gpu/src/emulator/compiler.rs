@@ -9,8 +9,14 @@ use super::shared;
 use crate::header::device_files;
 use crate::{Error, Result};
 
-const BUILT_INS: &str =
-    device_files!("prelude.cuh", "atomics.cuh", "collectives.cuh", "intrinsics.cuh", "entry.cuh");
+const BUILT_INS: &str = device_files!(
+    "prelude.cuh",
+    "atomics.cuh",
+    "collectives.cuh",
+    "intrinsics.cuh",
+    "maths.cuh",
+    "entry.cuh"
+);
 
 const FLAGS: [&str; 9] = [
     "-std=c++17",

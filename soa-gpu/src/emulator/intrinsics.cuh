@@ -35,6 +35,9 @@ static inline unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long 
 static inline long long __mul64hi(long long a, long long b) { return (__int128)a * b >> 64; }
 static inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) { return (unsigned __int128)a * b >> 64; }
 
+static inline unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffff) * (b & 0xffffff); }
+static inline int __mul24(unsigned a, unsigned b) { return unsigned(int(a << 8) >> 8) * unsigned(int(b << 8) >> 8); }
+
 static inline int __float_as_int(float x) { return soa_emulator::bits<int>(x); }
 static inline unsigned __float_as_uint(float x) { return soa_emulator::bits<unsigned>(x); }
 static inline float __int_as_float(int x) { return soa_emulator::bits<float>(x); }
@@ -46,9 +49,6 @@ template <class A, class B>
 static inline auto min(A a, B b) { return b < a || a != a ? b : a; }
 template <class A, class B>
 static inline auto max(A a, B b) { return b > a || a != a ? b : a; }
-static inline float rsqrtf(float x) { return 1.0f / sqrtf(x); }
-static inline float __fdividef(float a, float b) { return a / b; }
-static inline float __saturatef(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
 
 #define SOA_LOAD(name) template <class T> static inline T name(const T* address) { return *address; }
 SOA_LOAD(__ldg) SOA_LOAD(__ldca) SOA_LOAD(__ldcg) SOA_LOAD(__ldcs)
@@ -58,6 +58,11 @@ SOA_LOAD(__ldg) SOA_LOAD(__ldca) SOA_LOAD(__ldcg) SOA_LOAD(__ldcs)
 SOA_STORE(__stwb) SOA_STORE(__stcg) SOA_STORE(__stcs)
 
 [[noreturn]] static inline void __trap(SOA_SITE) { soa_emulator::fail("called `__trap`", site); }
+#ifdef NDEBUG
+#define assert(...) void(0)
+#else
+#define assert(...) ((__VA_ARGS__) ? void(0) : soa_emulator::fail("failed `assert(" #__VA_ARGS__ ")`"))
+#endif
 
 #define SOA_VECTOR2(name, T)                                                                       \
   struct alignas(2 * sizeof(T)) name##2 { T x, y; };                                               \
@@ -70,8 +75,10 @@ SOA_VECTORS(char, signed char) SOA_VECTORS(uchar, unsigned char)
 SOA_VECTORS(short, short) SOA_VECTORS(ushort, unsigned short)
 SOA_VECTORS(int, int) SOA_VECTORS(uint, unsigned) SOA_VECTORS(float, float)
 SOA_VECTOR2(longlong, long long) SOA_VECTOR2(ulonglong, unsigned long long) SOA_VECTOR2(double, double)
-struct int3 { int x, y, z; };
-struct float3 { float x, y, z; };
-static inline int3 make_int3(int x, int y, int z) { return {x, y, z}; }
+#define SOA_VECTOR3(name, T)                                                                       \
+  struct name##3 { T x, y, z; };                                                                   \
+  static inline name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }
+SOA_VECTOR3(uchar, unsigned char) SOA_VECTOR3(int, int) SOA_VECTOR3(float, float) SOA_VECTOR3(double, double)
 static inline uint3 make_uint3(unsigned x, unsigned y, unsigned z) { return {x, y, z}; }
-static inline float3 make_float3(float x, float y, float z) { return {x, y, z}; }
+struct alignas(16) double4 { double x, y, z, w; };
+static inline double4 make_double4(double x, double y, double z, double w) { return {x, y, z, w}; }

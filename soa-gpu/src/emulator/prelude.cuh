@@ -1,5 +1,7 @@
 // CUDA's keywords and thread indices for a host C++ compiler, and the way to the scheduler.
 
+// Keeps out libstdc++'s special functions, which no GPU has and which are most of what <math.h> reads.
+#define _GLIBCXX_BITS_SPECFUN_H
 #include <math.h>
 
 #define SOA_EMULATOR 1
@@ -8,6 +10,8 @@
 #define __host__
 #define __constant__
 #define __forceinline__ inline __attribute__((always_inline))
+// Empty, since standard headers use the word inside attributes.
+#define __noinline__
 #define __launch_bounds__(...)
 #define __grid_constant__
 #define __align__(n) __attribute__((aligned(n)))
@@ -21,7 +25,10 @@
 #define SOA_EXPORT extern "C" __attribute__((visibility("default")))
 #endif
 
+// Their headers would take names such as `index` and `remove` from kernels.
 extern "C" int printf(const char*, ...);
+extern "C" void* memcpy(void*, const void*, __SIZE_TYPE__);
+extern "C" void* memset(void*, int, __SIZE_TYPE__);
 
 struct uint3 {
   unsigned x, y, z;

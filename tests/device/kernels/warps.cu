@@ -64,6 +64,15 @@ __global__ void together(soa::ViewMut<Cell> cells, unsigned answers) {
   __threadfence_block();
   __syncthreads();
   put(counts[0] + counts[1] + counts[2]);
+
+  assert(t < n);
+  const float half = t / 2.0f;
+  put(__float2int_rn(half) + 1000 * __float2int_ru(half) + 1000000 * __double2int_rd(-half));
+  put(__float2uint_rz(__fmaf_rn(half, -2, 4)) + __float2int_rn(__expf(__logf(t + 1))));
+  const double3 three = make_double3(half, rsqrt(0.25), normcdf(0.0));
+  double copy[3];
+  memcpy(copy, &three, sizeof(copy));
+  put(__mul24(t + (1 << 24), -3) + __double2int_rn(copy[0] * copy[1] + 2 * copy[2]));
 }
 
 #ifdef SOA_EMULATOR
@@ -79,7 +88,8 @@ __global__ void troubled(soa::ViewMut<Cell> cells, int trouble) {
     case 4: soa::shared_memory<unsigned>()[t] = 0; break;
     case 5: if (t == 5) __trap(); __syncthreads(); break;
     case 6: if (t == 5) printf("thread %u of %.1f\n", t, 64.0); break;
-    case 7:
+    case 7: assert(t != 5); break;
+    case 8:
       // Threads that have ended are not waited for, and those that poll let the others run.
       if (t == 0) turn = 0;
       __syncthreads();

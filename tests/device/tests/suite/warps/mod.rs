@@ -3,13 +3,10 @@
 use libtest_mimic::Trial;
 use soa_device_tests::rows::Cell;
 use soa_device_tests::{assert_fails, warps};
-use soa_gpu::{Backend, Device, DeviceCollection, Grid};
+use soa_gpu::{Backend, Device, DeviceCollection, Grid, Kernel};
 
 pub fn trials(device: &Device, compiles: bool) -> Vec<Trial> {
-    let mut trials = crate::trials!(device, compiles;
-        warps_and_blocks_agree_with_a_model,
-        too_much_shared_memory_is_refused,
-    );
+    let mut trials = crate::trials!(device, compiles; warps_and_blocks_agree_with_a_model);
     let emulated =
         compiles && device.backend() == Backend::Emulator && device.facts().warp_size == 32;
     trials.extend(crate::trials!(device, emulated; trouble_is_named_and_polling_ends));
@@ -39,6 +36,8 @@ fn model(block: u32, t: u32, n: u32, width: u32) -> Vec<u32> {
         mask(&|u| t % 2 == 1 && u % 2 == 1 && u % 3 == 0),
         vec![(t - first) / 2 + 100 * first_set + 10_000 * t.leading_zeros()],
         vec![t.reverse_bits() ^ (0x500 | t & 0xff) ^ (t / 2), n * (n - 1) / 2 + n - 1 + n % 10],
+        vec![(t / 2 + u32::from(t % 4 == 3)).wrapping_sub(999_000 * t.div_ceil(2))],
+        vec![4u32.saturating_sub(t) + t + 1, 1u32.wrapping_sub(2 * t)],
     ]
     .concat()
 }
@@ -58,6 +57,7 @@ fn warps_and_blocks_agree_with_a_model(device: &Device) {
             assert_eq!(got, expected, "thread {} of {n}", i % n);
         }
     }
+    too_much_shared_memory_is_refused(device, &kernel);
 }
 
 fn wide_warps_agree_with_the_model_in_both_orders(_: &Device) {
@@ -68,9 +68,8 @@ fn wide_warps_agree_with_the_model_in_both_orders(_: &Device) {
     }
 }
 
-fn too_much_shared_memory_is_refused(device: &Device) {
+fn too_much_shared_memory_is_refused(device: &Device, kernel: &Kernel) {
     let most = device.facts().shared_bytes;
-    let kernel = device.compile(&warps(), "together").unwrap();
     let mut cells = DeviceCollection::<Cell>::zeroed(device, 1).unwrap();
     // SAFETY: it is refused before it runs.
     let result = unsafe { kernel.launch_shared(Grid::new(1, 8), most + 1, (&mut cells, 0u32)) };
@@ -105,10 +104,11 @@ fn trouble_is_named_and_polling_ends(device: &Device) {
         (3, "not a power of two"),
         (4, "wrote past its 0 bytes of dynamic shared memory"),
         (5, "in block [0, 0, 0], thread 5 called `__trap`"),
+        (7, "thread 5 failed `assert(t != 5)` at warps.cu:"),
     ] {
         assert_fails(run(trouble), expected);
     }
-    run(7).unwrap();
+    run(8).unwrap();
     let expected: Vec<_> =
         (0..64).map(|t| if t % 2 == 1 { 0 } else { 30_032 + 400 * u32::from(t < 8) }).collect();
     assert_eq!(cells.download().unwrap().columns().value, expected);
