@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::rules::Description;
+use super::rules::{Description, SWIZZLED_ALIGN};
 use super::swizzle::product;
 use super::{Element, Elements, Swizzle, TensorError, TensorMap};
 use crate::borrows::{OnDevice, RawSlice};
@@ -118,7 +118,8 @@ impl<'a, E: Element, const MUT: bool> Tensor<'a, E, MUT> {
         Self { steps: Some(steps.as_ref().into()), ..self }
     }
 
-    /// Asks for a swizzle in place of [the usual choice](Swizzle::choose).
+    /// Asks for a swizzle in place of [the usual choice](Swizzle::choose), which is none if the address
+    /// is no multiple of 128.
     pub fn swizzle(self, swizzle: Swizzle) -> Self {
         Self { swizzle: Some(swizzle), ..self }
     }
@@ -128,9 +129,11 @@ impl<'a, E: Element, const MUT: bool> Tensor<'a, E, MUT> {
     /// # Errors
     ///
     /// [`Error::Tensor`](crate::Error::Tensor) with the rule of `cuTensorMapEncodeTiled` that is broken.
-    /// The rules are the same on every device, so what passes on one passes on a GPU.
+    /// The rules are the same on every device, but for the size of a block's shared memory.
     pub fn tile(self, tile: impl AsRef<[usize]>) -> Result<TensorMap<'a, E, MUT>> {
         let tile = tile.as_ref();
+        let misaligned = !self.address.is_multiple_of(SWIZZLED_ALIGN);
+        let asked = self.swizzle.or(misaligned.then_some(Swizzle::None));
         let description = Description {
             address: self.address,
             data_type: E::DATA_TYPE,
@@ -139,7 +142,7 @@ impl<'a, E: Element, const MUT: bool> Tensor<'a, E, MUT> {
             shape: self.shape,
             strides: self.strides,
             tile: tile.into(),
-            swizzle: Swizzle::choose(self.swizzle, size_of::<E>(), tile),
+            swizzle: Swizzle::choose(asked, size_of::<E>(), tile),
         };
         // SAFETY: the description's elements are borrowed from this device, as the fields' are.
         unsafe { TensorMap::new(self.device, description) }

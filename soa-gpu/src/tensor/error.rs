@@ -54,7 +54,7 @@ pub enum TensorError {
     SwizzleSpan { swizzle: usize, bytes: usize, rows: usize },
 
     /// The tile is larger than shared memory.
-    #[error("a tile must fit in a block's {most} bytes of shared memory; it has {bytes}")]
+    #[error("a tile must fit in a block's {most} bytes of shared memory; it takes {bytes}")]
     TileBytes { bytes: usize, most: usize },
 
     /// A list has another length than the tensor's rank.

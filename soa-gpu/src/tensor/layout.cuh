@@ -18,7 +18,7 @@ struct alignas(1024) TileMemory {
   static constexpr u32 panel_rows = rows >= 8 && row_bytes % 32 == 0 ? (rows + 7) / 8 * 8 : rows;
   u8 bytes[(panel_rows * row_bytes + 1023) / 1024 * 1024];
 
-  // For a tile that is too large to declare. It takes up to 1,024 bytes more than its own size.
+  // For a tile that is too large to declare. The host's `TensorMap::shared_bytes` says how much it takes.
   SOA_INLINE static TileMemory& at(u8* dynamic) { return *(TileMemory*)(dynamic + (0 - u64(dynamic)) % 1024); }
 };
 

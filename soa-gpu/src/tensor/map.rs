@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::rules::Description;
+use super::rules::{Description, TILE_ALIGN};
 use super::{Element, Encoding, Swizzle};
 use crate::emulator::model_tensor_map;
 use crate::tiles::CopyPath;
@@ -33,9 +33,10 @@ impl<'a, E: Element, const MUT: bool> TensorMap<'a, E, MUT> {
                 let head = [size_of::<E>() as u32, rank, swizzle];
                 Ok(Some(model_tensor_map(address, head, sizes, strides, tile, steps)))
             }
-            Some(it) if CopyPath::Bulk.is_hardware_on(device) => {
+            Some(encoding) if CopyPath::Bulk.is_hardware_on(device) => {
                 // SAFETY: the caller's promise.
-                unsafe { device.runtime().encode_tensor_map(&it) }.map(Some)
+                let map = unsafe { device.runtime().encode_tensor_map(&encoding) };
+                map.map(|map| Some(it.correct(map, device.facts().compute_capability)))
             }
             _ => Ok(None),
         };
@@ -63,6 +64,12 @@ impl<E, const MUT: bool> TensorMap<'_, E, MUT> {
     /// The size of each dimension of a tile.
     pub fn tile(&self) -> &[usize] {
         &self.description.tile
+    }
+
+    /// The dynamic shared memory that `soa::TileMemory::at` needs for one tile, with its padding and
+    /// room to align it. Give it to [`launch_shared`](crate::Kernel::launch_shared).
+    pub fn shared_bytes(&self) -> usize {
+        self.description.memory_bytes() + TILE_ALIGN
     }
 
     /// The swizzle of a tile in shared memory.

@@ -5,6 +5,10 @@ use super::{Swizzle, TensorError};
 
 const MOST_RANK: usize = 5;
 const MOST_BOX: usize = 256;
+/// What the address of a tensor with a swizzle is a multiple of.
+pub const SWIZZLED_ALIGN: u64 = 128;
+/// The alignment of a tile in shared memory.
+pub const TILE_ALIGN: usize = 1024;
 
 /// A tensor and its tile, outermost dimension first.
 #[derive(Clone, Debug)]
@@ -47,7 +51,7 @@ impl Description {
             require(given == rank, WrongRank { what, rank, given })?;
         }
         let (address, swizzle) = (self.address, self.swizzle.bytes());
-        let align = if swizzle == 0 { 16 } else { 128 };
+        let align = if swizzle == 0 { 16 } else { SWIZZLED_ALIGN };
         require(address.is_multiple_of(align), Address { address, align })?;
 
         for (dimension, &size) in self.shape.iter().enumerate() {
@@ -73,8 +77,28 @@ impl Description {
             swizzle == 0 || bytes <= swizzle || in_panels,
             SwizzleSpan { swizzle, bytes, rows },
         )?;
-        let bytes = rows.saturating_mul(bytes);
+        let bytes = self.memory_bytes();
         require(bytes <= shared_bytes, TileBytes { bytes, most: shared_bytes })
+    }
+
+    /// Corrects a map that the driver has encoded from this description, which has passed its check.
+    ///
+    /// NVIDIA's release notes for driver 595.71.05 tell of stray accesses on Blackwell by maps of less
+    /// than 128 KiB, unless bit 85 is cleared. Drivers that have the fix clear it themselves.
+    pub fn correct(&self, mut map: [u64; 16], compute_capability: Option<u32>) -> [u64; 16] {
+        let last: usize = self.shape.iter().zip(&self.strides).map(|(n, by)| (n - 1) * by).sum();
+        if matches!(compute_capability, Some(100..130)) && last + self.element_bytes < 128 << 10 {
+            map[85 / 64] &= !(1 << (85 % 64));
+        }
+        map
+    }
+
+    /// The size of `TileMemory` in layout.cuh, for a tile whose sizes have passed their check.
+    pub fn memory_bytes(&self) -> usize {
+        let (rows, bytes) = (product(&self.tile[..self.tile.len() - 1]), self.row_bytes());
+        let in_panels = rows >= 8 && bytes.is_multiple_of(32);
+        let all = bytes.saturating_mul(if in_panels { rows.next_multiple_of(8) } else { rows });
+        all.checked_next_multiple_of(TILE_ALIGN).unwrap_or(usize::MAX)
     }
 
     fn row_bytes(&self) -> usize {
@@ -128,8 +152,8 @@ mod tests {
     use super::{Description, Swizzle};
 
     /// 100 rows of 64 floats, in tiles of 8 by 32.
-    fn check(change: impl FnOnce(&mut Description)) -> String {
-        let mut it = Description {
+    fn usual() -> Description {
+        Description {
             address: 0x1000,
             data_type: 7,
             element_bytes: 4,
@@ -138,15 +162,31 @@ mod tests {
             tile: vec![8, 32],
             steps: vec![1, 1],
             swizzle: Swizzle::None,
-        };
+        }
+    }
+
+    fn check(change: impl FnOnce(&mut Description)) -> String {
+        let mut it = usual();
         change(&mut it);
         it.check(64 << 10).err().map_or("fine".into(), |error| error.to_string())
     }
 
     #[test]
+    fn only_small_maps_on_blackwell_lose_bit_85() {
+        let mut cleared = [!0; 16];
+        cleared[1] = 0xffff_ffff_ffdf_ffff;
+        for (rows, chip, small) in
+            [(511, 100, true), (1, 121, true), (512, 100, false), (1, 90, false), (1, 130, false)]
+        {
+            let it = Description { shape: vec![rows, 64], ..usual() };
+            assert_eq!(it.correct([!0; 16], Some(chip)), if small { cleared } else { [!0; 16] });
+        }
+    }
+
+    #[test]
     fn each_rule_passes_at_its_limit_and_names_a_value_past_it() {
         type Change = fn(&mut Description);
-        let cases: [(Change, &str); 29] = [
+        let cases: [(Change, &str); 30] = [
             (|it| it.shape = vec![], "1 to 5 dimensions, not 0"),
             (|it| it.shape = vec![1; 6], "1 to 5 dimensions, not 6"),
             (|it| it.tile = vec![32], "has 2 dimensions, but its tile has 1"),
@@ -162,7 +202,8 @@ mod tests {
             (|it| it.strides[0] = 264, "16 bytes below 2^40; that of dimension 0 is 264"),
             (|it| it.strides[0] = 240, "is 240 bytes, and 256 are needed"),
             (|it| it.tile = vec![64, 256], "fine"),
-            (|it| it.tile = vec![65, 256], "65536 bytes of shared memory; it has 66560"),
+            (|it| it.tile = vec![65, 256], "65536 bytes of shared memory; it takes 73728"),
+            (|it| (it.tile, it.swizzle) = (vec![9, 1280], Swizzle::Bytes128), "it takes 81920"),
             (|it| it.tile[0] = 257, "along dimension 0 it spans 257"),
             (|it| it.tile[1] = 260, "along dimension 1 it spans 260"),
             (|it| it.tile[1] = 0, "along dimension 1 it spans 0"),

@@ -63,8 +63,9 @@ SOA_INLINE void commit_stores() { asm volatile("cp.async.bulk.commit_group;" :::
 SOA_INLINE void wait_until_read() { asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory"); }
 SOA_INLINE void wait_until_written() { asm volatile("cp.async.bulk.wait_group 0;" ::: "memory"); }
 
-// A tensor map that is not `__grid_constant__` gets copied to the stack, where the engine cannot read it.
-SOA_INLINE bool can_read(const void* map) { return !__isLocal(map); }
+// The engine cannot read a tensor map in shared memory, or on the stack, where one that is not
+// `__grid_constant__` gets copied.
+SOA_INLINE bool can_read(const void* map) { return !__isLocal(map) && !__isShared(map); }
 
 // Coordinates go innermost first. The box's place in shared memory is a multiple of 128.
 #define SOA_AT "r"(at[0]), "r"(at[1]), "r"(at[2]), "r"(at[3]), "r"(at[4])

@@ -31,7 +31,8 @@ struct Copy {
   bool picks_rows, committed;
 };
 
-static thread_local Copy copies[1024];
+// Enough to fill a block's shared memory with the smallest boxes.
+static thread_local Copy copies[2048];
 
 inline void require(bool condition, const char* otherwise) {
   if (!condition) soa_emulator::fail(otherwise);

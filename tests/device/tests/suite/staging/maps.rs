@@ -58,8 +58,9 @@ fn a_refusal_names_the_rule_and_the_value(device: &Device) {
     assert_fails(line().tile([]), "its tile has 0");
     let later = || sheet.view().slice(1..).split();
     assert_fails(later().tensor(|c| c.line).unwrap().tile([16]), "is no multiple of 16");
-    assert_fails(later().tensor(|c| c.narrow).unwrap().tile([8, 32]), "is no multiple of 128");
-    later().tensor(|c| c.narrow).unwrap().swizzle(Swizzle::None).tile([8, 32]).unwrap();
+    let narrow = || later().tensor(|c| c.narrow).unwrap();
+    assert_fails(narrow().swizzle(Swizzle::Bytes32).tile([8, 32]), "is no multiple of 128");
+    assert_eq!(narrow().tile([8, 32]).unwrap().swizzle(), Swizzle::None);
 
     let mut loose = DeviceCollection::<Loose>::zeroed(device, 1).unwrap();
     let mut c = loose.view_mut().split();

@@ -127,6 +127,8 @@ fn run(device: &Device, path: CopyPath) -> Result<Vec<u8>> {
         );
 
         let (grid, out) = (Grid::new(1, [1, 48][round % 2]), seen.as_mut_slice().base());
+        let shared_bytes = wide.shared_bytes();
+        assert_eq!(shared_bytes, 3 << 10);
         let (a, b, c, d, e) = (&mut line, &mut matrix, &mut padded, &mut wide, &mut deep);
         if round == 0 {
             let arguments =
@@ -138,7 +140,7 @@ fn run(device: &Device, path: CopyPath) -> Result<Vec<u8>> {
         }
         let arguments = (a, b, c, d, e, &mut narrow, origins, picks, rows, out);
         // SAFETY: there is one block, `seen` has room for every tile, and scattered rows differ.
-        unsafe { kernel.launch_shared(grid, 3 << 10, arguments) }?;
+        unsafe { kernel.launch_shared(grid, shared_bytes, arguments) }?;
 
         let (mut bytes, mut listed) = (sheet.as_bytes().to_vec(), Vec::new());
         let mut backwards = rows;
