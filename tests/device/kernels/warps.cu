@@ -65,7 +65,9 @@ __global__ void together(soa::ViewMut<Cell> cells, unsigned answers) {
   __syncthreads();
   put(counts[0] + counts[1] + counts[2]);
 
+#ifndef __HIPCC_RTC__
   assert(t < n);
+#endif
   const float half = t / 2.0f;
   put(__float2int_rn(half) + 1000 * __float2int_ru(half) + 1000000 * __double2int_rd(-half));
   put(__float2uint_rz(__fmaf_rn(half, -2, 4)) + __float2int_rn(__expf(__logf(t + 1))));
