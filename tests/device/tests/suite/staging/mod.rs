@@ -23,12 +23,16 @@ pub fn trials(device: &Device, compiles: bool) -> Vec<Trial> {
     for (name, job) in jobs {
         // What the fake CUDA driver adds to the emulator is its own tensor maps.
         let modelled = device.backend() == Backend::Emulator || has_engine && name == "tensors";
+        // The fakes run the emulator's code, so they need only pass each kind of argument once.
+        let repeats = crate::fakes::loaded() && (name == "tiles" || modelled);
         let mut add = |test: &str, can_run: bool, run: fn(&Device, Job)| {
             let device = device.name().to_owned();
             let run = move || run(&Device::open(&device).unwrap(), job);
             trials.push(trial(format!("staging::{name}::{test}"), compiles && can_run, run));
         };
-        add("the_portable_path_is_right", true, |device, job| _ = job(device, CopyPath::Portable));
+        add("the_portable_path_is_right", !repeats, |device, job| {
+            _ = job(device, CopyPath::Portable)
+        });
         add(
             "the_bulk_path_is_right_on_a_model_of_the_engine",
             modelled && !on_gpu,
