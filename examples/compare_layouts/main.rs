@@ -52,10 +52,10 @@ fn job(_row: usize, particle: ParticleMut<'_>, dt: f32) {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut arguments = std::env::args().skip(1);
     let count = arguments.next().unwrap_or("1000000".into());
-    let len = count
+    let len: std::num::NonZeroUsize = count
         .parse()
-        .map_err(|_| format!("the number of rows must be a whole number, not {count:?}"))?;
-    let rows: Vec<Particle> = (0..len).map(sample).collect();
+        .map_err(|_| format!("the number of rows must be a whole number above 0, not {count:?}"))?;
+    let rows: Vec<Particle> = (0..len.get()).map(sample).collect();
 
     // Any closure works here, with no `#[kernel]`. It runs on one thread.
     let closure = compare::closure(&rows, |particle| job(0, particle, 0.01))?;

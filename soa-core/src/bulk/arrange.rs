@@ -92,7 +92,7 @@ impl<T: Soa> SoaSlice<T> {
         let len = self.len();
         check_count("indices", order.len(), len);
         check(order, len);
-        let spare = or_raise(scratch.words(if permute::is_long(len) {
+        let spare = or_raise(scratch.words(if permute::suits(len, columns::<T>()) {
             len
         } else {
             len * widest::<T>().max(1)
@@ -108,7 +108,7 @@ impl<T: Soa> SoaSlice<T> {
         }
         // SAFETY: `order` names each row once, `self` is exclusive, and `spare` holds any column.
         unsafe {
-            if permute::is_long(len) {
+            if permute::suits(len, columns::<T>()) {
                 return or_raise(self.reorder(scratch, |_, room| room.given(order)));
             }
             permute::directly(

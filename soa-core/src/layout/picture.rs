@@ -19,7 +19,7 @@ impl Layout {
             "<svg xmlns='http://www.w3.org/2000/svg' width='{}' height='{}' font-family='monospace' font-size='13'>\n\
              <rect width='100%' height='100%' fill='white'/>\n\
              <text x='10' y='20' font-weight='bold'>{} rows in {} bytes, aligned to {}</text>\n",
-            left + BAR as usize + 320,
+            left + BAR as usize + 420,
             44 + 20 * self.members().len(),
             self.rows(),
             self.bytes(),
@@ -35,7 +35,7 @@ impl Layout {
                 "<text x='10' y='{line}'>{}</text>\
                  <rect x='{x:.1}' y='{y}' width='{:.1}' height='16' fill='#ccc'/>\
                  <rect x='{x:.1}' y='{y}' width='{values:.1}' height='16' fill='{colour}'/>\
-                 <text x='{}' y='{line}'>{} + {} at {}</text>",
+                 <text x='{}' y='{line}'>{} bytes and {} of padding at {}</text>",
                 text(&label(member)),
                 (member.size + member.padding) as f64 * per_byte,
                 left + BAR as usize + 10,

@@ -87,7 +87,7 @@ impl<O: Operand> Zip<O> {
         unsafe { parallel::run(self.rows, self.len, &body) }
     }
 
-    /// Maps each row to a value, which may be a struct, and reduces the values to one.
+    /// Maps each row to a value, which may be a struct of up to 1,024 bytes, and reduces the values to one.
     ///
     /// `reduce` must be commutative and associative, up to rounding, and `identity` must change
     /// nothing under it. The order is fixed, so floats give the same bits on every processor:

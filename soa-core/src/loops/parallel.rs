@@ -23,10 +23,14 @@ pub(super) unsafe fn run<R: Rows + Send, F: Fn(R::Item) + Sync>(rows: R, len: us
     // SAFETY: each part is run with its own length.
     unsafe {
         let threads = rayon_core::current_num_threads();
-        if threads == 1 {
+        if threads == 1 || len <= R::TILE {
             return share(rows, len, 1, body);
         }
-        let sampled = to_grain::<R>((len / (4 * threads)).min(SAMPLE_ROWS));
+        // With a thread for each row, none is spared for a sample: each may be a long job.
+        if len <= threads {
+            return share(rows, len, threads, body);
+        }
+        let sampled = to_grain::<R>((len / (4 * threads)).min(SAMPLE_ROWS)).max(R::TILE);
         let (sample, rest) = rows.split_at(sampled);
         let start = Instant::now();
         share(sample, sampled, 1, body);
@@ -36,7 +40,6 @@ pub(super) unsafe fn run<R: Rows + Send, F: Fn(R::Item) + Sync>(rows: R, len: us
 
 /// How many jobs to make of `len` rows, given when the `sampled` ones started.
 pub(super) fn pieces(start: Instant, sampled: usize, len: usize) -> usize {
-    // Too few rows to spare a sample are shared out at once: each may be a long job.
     if start.elapsed().as_nanos() * (len as u128) < WORTH_SHARING.as_nanos() * sampled as u128 {
         return 1;
     }
@@ -64,8 +67,8 @@ unsafe fn share<R: Rows + Send, F: Fn(R::Item) + Sync>(
     pieces: usize,
     body: &F,
 ) {
-    let mid = to_grain::<R>(len / 2);
-    if pieces == 1 || mid == 0 {
+    let mid = to_grain::<R>(len / 2).max(R::TILE);
+    if pieces == 1 || mid >= len {
         // The standard `FnMut for &F` is not `#[inline]`, and would keep the closure out of the loop.
         #[allow(clippy::redundant_closure)]
         let mut body = |item| body(item);

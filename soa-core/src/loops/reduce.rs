@@ -117,6 +117,12 @@ pub(super) unsafe fn block<R: Rows, V: Copy>(
     #[repr(align(64))]
     struct Room<V>(MaybeUninit<[V; LANES]>);
 
+    const {
+        assert!(
+            size_of::<V>() <= 1024,
+            "a reduction keeps 32 values on the stack, so each has at most 1,024 bytes"
+        )
+    };
     let mut room = Room::<V>(MaybeUninit::uninit());
     let room = NonNull::from_mut(&mut room.0).cast();
     // SAFETY: the caller's promise. Each lane is set first, and nothing else uses it during its step.

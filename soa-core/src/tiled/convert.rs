@@ -55,8 +55,17 @@ impl<T: Soa, const N: usize> Tiled<T, N> {
         T: CloneRow,
     {
         let mut rows = room_for(self.len);
-        self.tiles().for_each(|tile| tile.append_to_vec(&mut rows));
+        self.append_to_vec(&mut rows);
         rows
+    }
+
+    /// See [`SoaSlice::append_to_vec`].
+    pub fn append_to_vec(&self, target: &mut Vec<T>)
+    where
+        T: CloneRow,
+    {
+        target.reserve(self.len);
+        self.tiles().for_each(|tile| tile.append_to_vec(target));
     }
 
     /// A copy of the rows as whole columns.

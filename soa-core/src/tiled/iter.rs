@@ -22,9 +22,6 @@ pub struct IterMut<'a, T: Soa, const N: usize> {
     rest: Range<usize>,
 }
 
-// SAFETY: a shared iterator reaches no row.
-unsafe impl<T: Soa + Sync, const N: usize> Sync for IterMut<'_, T, N> {}
-
 /// An iterator that moves the rows out of a [`Tiled`].
 pub struct IntoIter<T: Soa, const N: usize> {
     /// Declared first, so that it is dropped before its memory.

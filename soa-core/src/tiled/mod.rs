@@ -18,8 +18,8 @@ use crate::containers::block::Block;
 use crate::containers::vec::grow_aside;
 use crate::error::or_raise;
 use crate::loops::loop_methods;
-use crate::slice::store::{Store, Tiles, on_row};
-use crate::{Error, Mut, Ref, Soa, View, ViewMut, zip};
+use crate::slice::store::{Tiles, on_row};
+use crate::{Error, Mut, Operand, Ref, Soa, View, ViewMut, zip};
 
 /// A growable list of rows, stored in tiles of `N` rows that each hold their own short columns.
 ///
@@ -27,7 +27,7 @@ use crate::{Error, Mut, Ref, Soa, View, ViewMut, zip};
 /// has the proxies, loops and conversions of [`SoaVec`](crate::SoaVec), but no whole columns: each
 /// tile is a [`View`]. Choose `N` as a power of two, from 16 up.
 ///
-/// A tile takes the room of `N` structs. Each of its columns starts at `N` times the offset of its
+/// A tile takes the room of `N` structs, with their padding. Each of its columns starts at `N` times the offset of its
 /// field in the struct, so the bytes are not a format to store.
 ///
 /// ```
@@ -269,28 +269,24 @@ impl<T: Soa, const N: usize> Tiled<T, N> {
     #[inline]
     pub fn tiles(&self) -> impl ExactSizeIterator<Item = View<'_, T>> + DoubleEndedIterator {
         // SAFETY: `self` shares the rows for that lifetime.
-        self.tables().map(|(table, len)| unsafe { View::from_table(table, len) })
+        self.into_rows().tables().map(|(table, len)| unsafe { View::from_table(table, len) })
     }
 
-    /// The mutable form of [`tiles`](Self::tiles).
+    /// The mutable form of [`tiles`](Self::tiles). It stays on its thread unless the rows are `Send`:
+    ///
+    /// ```compile_fail,E0277
+    /// #[derive(soa_core::Soa)]
+    /// struct Locked(std::sync::MutexGuard<'static, ()>);
+    ///
+    /// fn send(_: impl Send) {}
+    /// send(soa_core::Tiled::<Locked, 8>::new().tiles_mut());
+    /// ```
     #[inline]
     pub fn tiles_mut(
         &mut self,
     ) -> impl ExactSizeIterator<Item = ViewMut<'_, T>> + DoubleEndedIterator {
         // SAFETY: `self` holds the rows exclusively for that lifetime, and each tile comes once.
-        self.tables().map(|(table, len)| unsafe { ViewMut::from_table(table, len) })
-    }
-
-    /// The table and the length of each tile that holds a live row.
-    #[inline]
-    fn tables(
-        &self,
-    ) -> impl ExactSizeIterator<Item = (crate::slice::table::Table<T>, usize)> + DoubleEndedIterator
-    {
-        (0..self.len.div_ceil(N)).map(|tile| {
-            // SAFETY: the tile's first row exists.
-            (unsafe { self.store().locate(tile * N).0 }, N.min(self.len - tile * N))
-        })
+        self.into_rows().tables().map(|(table, len)| unsafe { ViewMut::from_table(table, len) })
     }
 
     loop_methods!();

@@ -7,6 +7,7 @@ use super::Tiled;
 use crate::loops::operand::{Lengths, Operand, Rows};
 use crate::row::cursor::Pointer;
 use crate::slice::store::{Store, Tiles};
+use crate::slice::table::Table;
 use crate::{Error, Mut, Ref, Soa};
 
 /// The first `len` rows of tiles, borrowed as `B` is: `&'a T` or `&'a mut T`.
@@ -18,6 +19,8 @@ pub struct TileRows<B, const N: usize> {
 
 // SAFETY: it stands for a `B` to each row.
 unsafe impl<B: Send, const N: usize> Send for TileRows<B, N> {}
+// SAFETY: as for `Send`.
+unsafe impl<B: Sync, const N: usize> Sync for TileRows<B, N> {}
 
 impl<B, const N: usize> TileRows<B, N> {
     /// # Safety
@@ -77,6 +80,23 @@ macro_rules! tile_rows {
                     let (tile, first) = Tiles::<N>::of(self.start.cast::<T>()).locate::<T>(first);
                     tile.$row(first + i)
                 }
+            }
+        }
+
+        impl<'a, T: Soa, const N: usize> TileRows<$borrow, N> {
+            /// The table and the length of each tile. It crosses threads only as the borrow may.
+            #[inline]
+            pub(super) fn tables(
+                self,
+            ) -> impl ExactSizeIterator<Item = (Table<T>, usize)> + DoubleEndedIterator {
+                (0..self.len.div_ceil(N)).map(move |tile| {
+                    let (rows, first) = (&self, tile * N);
+                    // SAFETY: the tile exists.
+                    (
+                        unsafe { Table::of_tile(rows.start.cast().add(first), N) },
+                        N.min(rows.len - first),
+                    )
+                })
             }
         }
 

@@ -302,6 +302,11 @@ pub(crate) fn grow_aside<L, T: Soa>(list: &mut L, row: T, grow: impl FnOnce(&mut
         grow(list);
     }
 
+    if const { size_of::<T>() > 8 * T::SHAPE.column_count() + 32 } {
+        // Large fields are in memory anyway, and would only be copied once more.
+        grow(list);
+        return row;
+    }
     let mut room = MaybeUninit::<T>::uninit();
     // SAFETY: the row moves into the room leaf by leaf, which makes a `T`. The list moves back.
     unsafe {

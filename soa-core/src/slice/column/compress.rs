@@ -6,15 +6,51 @@ use super::Compressor;
 use crate::SimdLevel;
 use crate::row::cursor::Pointer;
 
-/// The function for values of `size` bytes, if the processor has one.
+const AVX2: [Compressor; 4] = [avx2_bytes, avx2_words, avx2_dwords, avx2_qwords];
+
+/// The function for values of `size` bytes, if `level` has one. The processor must have that level.
 #[inline]
-pub(super) fn compressor(size: usize) -> Option<Compressor> {
-    let by_size: [Compressor; 4] = match SimdLevel::current() {
+pub(super) fn compressor(level: SimdLevel, size: usize) -> Option<Compressor> {
+    let by_size: [Compressor; 4] = match level {
         SimdLevel::Avx512 => [avx512_bytes, avx512_words, avx512_dwords, avx512_qwords],
-        SimdLevel::Avx2 => [avx2_bytes, avx2_words, avx2_dwords, avx2_qwords],
+        SimdLevel::Avx2 => AVX2,
         SimdLevel::Portable => return None,
     };
-    matches!(size, 1 | 2 | 4 | 8).then(|| by_size[size.ilog2() as usize])
+    Some(match size {
+        1 | 2 | 4 | 8 => by_size[size.ilog2() as usize],
+        3 => in_parts::<3, 1>,
+        6 => in_parts::<3, 2>,
+        12 => in_parts::<3, 4>,
+        16 => in_parts::<2, 8>,
+        _ => return None,
+    })
+}
+
+/// Packs values of `PARTS` parts of `SIZE` bytes, by repeating each bit of the mask for each part.
+#[target_feature(enable = "bmi2,popcnt")]
+unsafe fn in_parts<const PARTS: usize, const SIZE: usize>(
+    mut from: Pointer,
+    mut to: Pointer,
+    words: &[u64],
+) {
+    // The level may have been lowered since, but the processor still has AVX2.
+    let compress = compressor(SimdLevel::current(), SIZE).unwrap_or(AVX2[SIZE.ilog2() as usize]);
+    let firsts = (0..16).fold(0, |firsts, i| firsts | 1 << (i * PARTS));
+    for words in words.chunks(16) {
+        let mut repeated = [0u64; 16 * 3 + 1];
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut repeated);
+        for (i, &bits) in bytemuck::cast_slice::<u64, u16>(words).iter().enumerate() {
+            let bits = _pdep_u64(bits.into(), firsts) * ((1 << PARTS) - 1);
+            bytes[2 * PARTS * i..][..8].copy_from_slice(&bits.to_le_bytes());
+        }
+        let picked: u32 = words.iter().map(|word| word.count_ones()).sum();
+        // SAFETY: the contract of `Compressor`, since 64 parts take no more room than 64 values.
+        unsafe {
+            compress(from, to, &repeated[..PARTS * words.len()]);
+            from = from.add(64 * words.len() * PARTS * SIZE);
+            to = to.add(picked as usize * PARTS * SIZE);
+        }
+    }
 }
 
 /// For each mask of `N / WIDTH` bits, the positions of the `WIDTH` parts of each picked value.

@@ -6,6 +6,7 @@
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
+use super::copy_value;
 use super::transpose::ColumnSet;
 use crate::bulk::Index;
 use crate::row::cursor::Pointer;
@@ -74,7 +75,7 @@ pub(super) unsafe fn gather_values<B: Strip, I: Copy>(
         while done < indices.len() {
             let run = &indices[done..][..to.run(target + done).min(indices.len() - done)];
             let to = to.at(target + done, size);
-            let copy = |index: I, to: Pointer| from.add(widen(index) * size).copy_to(to, size);
+            let copy = |index: I, to: Pointer| copy_value(from.add(widen(index) * size), to, size);
             // Small values are collected in a register, and stored together.
             let (groups, rest) = if size <= 4 { run.as_chunks::<8>() } else { (&[][..], run) };
             for (g, group) in groups.iter().enumerate() {
@@ -124,7 +125,7 @@ pub(crate) unsafe fn scatter<I: Index>(
             warm(to, size, len, indices.len());
             by_size!(size, {
                 let copy = |i: usize, index: I| {
-                    from.add(i * size).copy_to_nonoverlapping(to.add(index.widen() * size), size)
+                    copy_value(from.add(i * size), to.add(index.widen() * size), size)
                 };
                 let (groups, rest) = indices.as_chunks::<8>();
                 for (g, group) in groups.iter().enumerate() {

@@ -9,7 +9,7 @@ use core::ptr::{self, NonNull};
 /// Runs `$body` with `$size` as a constant if it is a common one, so that a copy is one instruction.
 macro_rules! by_size {
     ($size:ident, $body:expr) => {
-        by_size!($size, $body, 1 2 4 8 12 16 24 32)
+        by_size!($size, $body, 1 2 4 8 12 16 24 32 64)
     };
     ($size:ident, $body:expr, $($common:literal)*) => {
         match $size {
@@ -37,6 +37,36 @@ pub(crate) mod transpose;
 /// past those that earlier words picked. If the two overlap, `to` is at or before `from`.
 #[cfg(feature = "alloc")]
 type Compressor = unsafe fn(from: NonNull<u8>, to: NonNull<u8>, words: &[u64]);
+
+/// Copies one value with no call, in pieces of which the last may overlap the one before.
+///
+/// # Safety
+///
+/// Each place has `size` bytes, which is not 0. They are the same place, or apart.
+#[inline(always)]
+unsafe fn copy_value(from: NonNull<u8>, to: NonNull<u8>, size: usize) {
+    // SAFETY: each piece lies within the value.
+    unsafe {
+        let piece = |at: usize, bytes: usize| from.add(at).copy_to(to.add(at), bytes);
+        let ends = |bytes: usize| {
+            piece(0, bytes);
+            if size > bytes {
+                piece(size - bytes, bytes);
+            }
+        };
+        match size {
+            ..2 => piece(0, 1),
+            2..4 => ends(2),
+            4..8 => ends(4),
+            8..16 => ends(8),
+            16..=32 => ends(16),
+            33..=64 => ends(32),
+            65..=96 => (ends(32), piece(32, 32)).1,
+            97..=128 => ends(64),
+            _ => piece(0, size),
+        }
+    }
+}
 
 /// # Safety
 ///

@@ -15,9 +15,15 @@ const MOST_CACHED: usize = 3 << 19;
 /// The rows of a block. It fits the second cache, and blocks do not share cache sets.
 const BLOCK: usize = 60_016;
 
-/// Whether [`in_two_steps`] suits this many rows.
+/// Whether [`in_two_steps`] can suit this many rows.
 pub(crate) fn is_long(len: usize) -> bool {
     len > MOST_CACHED && u32::try_from(len).is_ok()
+}
+
+/// Whether it repays its set-up, which a few columns do only when they are very long.
+pub(crate) fn suits(len: usize, columns: &[Column]) -> bool {
+    let moved = columns.iter().filter(|column| column.size > 0).count();
+    is_long(len) && len * moved.min(4) > 4 * MOST_CACHED
 }
 
 /// The places from the first to the last that `order` changes.

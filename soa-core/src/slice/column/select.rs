@@ -3,6 +3,7 @@
 use core::mem::MaybeUninit;
 
 use super::indexed::{copy, gather_values, pairs};
+use crate::SimdLevel;
 use crate::row::cursor::Pointer;
 use crate::shape::Column;
 use crate::slice::store::Strip;
@@ -71,7 +72,8 @@ impl Selection {
         // Vectors take the first words, and write up to 64 rows for each. The rest go by index, and
         // so do sparse masks, for which most cache lines need not be read.
         let dense = pod && self.picked >= self.len / 12;
-        let compressor = |size| if dense { compressor(size) } else { None };
+        let level = if dense { SimdLevel::current() } else { SimdLevel::Portable };
+        let compressor = |size| compressor(level, size);
         let (mut head, mut in_head) = (0, 0);
         while dense && head < self.len / 64 && in_head + 64 <= room {
             (head, in_head) = (head + 1, in_head + self.words[head].count_ones() as usize);
@@ -127,6 +129,6 @@ fn count(words: &[u64]) -> usize {
 use super::compress::compressor;
 
 #[cfg(not(target_arch = "x86_64"))]
-fn compressor(_: usize) -> Option<super::Compressor> {
+fn compressor(_: SimdLevel, _: usize) -> Option<super::Compressor> {
     None
 }

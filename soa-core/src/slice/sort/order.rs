@@ -118,13 +118,13 @@ impl<'s> Room<'s> {
         sort: impl FnOnce(&mut [Keyed<K>]),
     ) -> Result<Order<'s>, Error> {
         let len = self.len;
-        let Some(unsigned) = radix::unsigned::<K>().filter(|_| is_narrow(len)) else {
+        let Some((unsigned, bytes)) = radix::unsigned::<K>().filter(|_| is_narrow(len)) else {
             return self.by_pairs(key, sort);
         };
-        let order = self.take(if size_of::<K>() <= 4 { 16 } else { 24 }, 0)?;
+        let order = self.take(if bytes <= 4 { 16 } else { 24 }, 0)?;
         let (items, spare) = order.words.split_at_mut(len);
         let keys = (0..len).map(|i| (unsigned(key(i)), i as u64));
-        if size_of::<K>() <= 4 {
+        if bytes <= 4 {
             radix::sort(fill(items, keys.map(|(key, i)| key << 32 | i)), spare);
         } else {
             let (room, spare) = spare.split_at_mut(len);
@@ -190,9 +190,7 @@ impl Order<'_> {
             (0..self.len)
                 .for_each(|i| indices.add(i).write(I::narrow(words.add(i).read() as usize)));
             let spare = indices.add(self.len).cast();
-            if let Some(rows) =
-                rows.flat().filter(|_| permute::is_long(self.len) && widest::<T>() > 0)
-            {
+            if let Some(rows) = rows.flat().filter(|_| permute::suits(self.len, columns::<T>())) {
                 let order = NonNull::slice_from_raw_parts(words.cast(), self.len).as_mut();
                 return permute::in_two_steps(columns::<T>(), rows, order, spare);
             }

@@ -14,26 +14,31 @@ const DIGIT_BITS: u32 = 11;
 /// More items do not stay in the second cache, so they are first split into runs that do.
 const MOST_CACHED: usize = 1 << 15;
 
-/// If `K` is a known integer type, a function to unsigned keys in the same order and no wider.
+type Unsigned<K> = fn(K) -> u64;
+
+/// If `K` is a known integer type, or a reference to one: a function to unsigned keys in the same
+/// order, and their bytes.
 #[inline(always)]
-pub(super) fn unsigned<K>() -> Option<fn(K) -> u64> {
+pub(super) fn unsigned<K>() -> Option<(Unsigned<K>, usize)> {
     macro_rules! known {
         ($($ty:ty),*) => {$(
-            known!(@one $ty, |key| (key as i128 - <$ty>::MIN as i128) as u64);
-            known!(@one Reverse<$ty>, |Reverse(key)| (<$ty>::MAX as i128 - key as i128) as u64);
+            known!(@one $ty as $ty, |key| (key as i128 - <$ty>::MIN as i128) as u64);
+            known!(@one &$ty as $ty, |&key| (key as i128 - <$ty>::MIN as i128) as u64);
+            known!(@one Reverse<$ty> as $ty, |Reverse(key)| (<$ty>::MAX as i128 - key as i128) as u64);
         )*};
-        (@one $ty:ty, |$key:pat_param| $unsigned:expr) => {
-            if const { size_of::<K>() == size_of::<$ty>() } && typeid::of::<K>() == TypeId::of::<$ty>() {
-                return Some(|key| {
-                    // SAFETY: `K` is this type, which has no lifetimes.
-                    let $key = unsafe { transmute_copy::<K, $ty>(&key) };
+        (@one $key_type:ty as $ty:ty, |$key:pat_param| $unsigned:expr) => {
+            if const { size_of::<K>() == size_of::<$key_type>() } && typeid::of::<K>() == TypeId::of::<$key_type>() {
+                let unsigned = |key| {
+                    // SAFETY: `K` is this type, but for a lifetime that lasts through this call.
+                    let $key = unsafe { transmute_copy::<K, $key_type>(&key) };
                     $unsigned
-                });
+                };
+                return Some((unsigned, size_of::<$ty>()));
             }
         };
     }
     known!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, char);
-    known!(@one bool, |key| key.into());
+    known!(@one bool as bool, |key| key.into());
     None
 }
 

@@ -31,7 +31,7 @@ fn a_copy_into_a_range_leaves_its_neighbours() {
         columns.slice(3..len + 3).copy_to_slice(&mut structs[3..len + 3]);
         assert_eq!(structs, expected);
     }
-    for_each_shape!(test: Narrow Sixteen Twenty Mixed Padded Bytes);
+    for_each_shape!(test: Narrow Five Sixteen Twenty Mixed Padded Bytes);
 }
 
 #[test]

@@ -65,6 +65,10 @@ macro_rules! rows {
 rows! {
     #[soa(pod)] Empty {}
     #[soa(pod)] Narrow { a: u32, b: u16, c: bool }
+    #[soa(pod)] Triple { #[soa(flatten)] a: [u32; 3] }
+    #[soa(pod)] Five { #[soa(flatten)] a: [u8; 2], b: [u8; 3] }
+    // Leaves that are packed in parts, or copied in pieces.
+    #[soa(pod)] Arrays { a: [u16; 3], b: [u8; 5], c: [u8; 9], d: [u8; 17], e: [u8; 33], f: [u8; 64], g: [u8; 65], h: [u8; 97], i: [u8; 129] }
     #[soa(pod)] Sixteen { a: u64, b: u32, c: u8, d: u8, e: u16 }
     // Two windows that overlap.
     #[soa(pod)] Twenty { #[soa(flatten)] a: [u32; 4], b: u8, c: u8 }
@@ -81,7 +85,7 @@ rows! {
 /// Calls the generic function `$test` for each struct.
 macro_rules! for_each_shape {
     ($test:ident) => {
-        $crate::rows::for_each_shape!($test: Empty Narrow Sixteen Twenty Forty Mixed Padded Bytes Wide Boxed)
+        $crate::rows::for_each_shape!($test: Empty Narrow Triple Five Arrays Sixteen Twenty Forty Mixed Padded Bytes Wide Boxed)
     };
     ($test:ident: $($row:ident)*) => {{
         $($crate::at_each_level_and_length($test::<$crate::rows::$row>);)*

@@ -67,7 +67,7 @@ fn rows_move_by_mask() {
             assert_eq!(parted, part(true).chain(part(false)).collect::<Vec<_>>());
         }
     }
-    for_each_shape!(test: Empty Sixteen Padded Boxed);
+    for_each_shape!(test: Empty Arrays Sixteen Padded Boxed);
 }
 
 #[test]

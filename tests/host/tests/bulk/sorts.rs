@@ -84,6 +84,10 @@ fn float_keys_are_in_the_total_order() {
 fn comparisons_sort_stably_with_and_without_scratch() {
     let mut expected = items(&mut Rng::with_seed(2), 500, SPREADS[1]);
     let mut columns = SoaVec::from(&expected[..]);
+    assert_eq!(
+        columns.argsort_by_key(|item| item.bits),
+        columns.argsort_by(|a, b| a.bits.cmp(b.bits))
+    );
     let gathered = columns.gather(&columns.argsort_by(|a, b| b.bits.cmp(a.bits)));
     columns.sort_by_with(&mut Scratch::new(), |a, b| b.bits.cmp(a.bits));
     expected.sort_by_key(|item| Reverse(item.bits));
@@ -111,9 +115,17 @@ fn keys_that_own_memory_are_dropped_once_whichever_callback_panics() {
 
 #[test]
 fn columns_past_the_caches_move_in_two_steps() {
+    #[derive(Soa)]
+    struct Long {
+        bits: u64,
+        id: u32,
+        low: u8,
+        odd: [u8; 3],
+    }
+
     let len = 1_600_000u32;
-    let mut rows: SoaVec<Item> =
-        (0..len).map(|id| Item { bits: u64::from(id) << 20, id }).collect();
+    let long = |id| Long { bits: u64::from(id) << 20, id, low: id as u8, odd: [id as u8; 3] };
+    let mut rows: SoaVec<Long> = (0..len).map(long).collect();
     // The rows at both ends stay, and 7,919 is a prime that does not divide the number of the others.
     let place = |i: u32| {
         if (5..len - 2).contains(&i) {
@@ -124,6 +136,8 @@ fn columns_past_the_caches_move_in_two_steps() {
     };
     let order: Vec<u32> = (0..len).map(place).collect();
     rows.permute(&order);
-    let ItemColumns { bits, id } = rows.columns();
-    assert!(id == order && bits.iter().zip(id).all(|(bits, &id)| bits >> 20 == id.into()));
+    assert!(rows.columns().id == order);
+    assert!(rows.iter().all(|row| row.bits >> 20 == (*row.id).into()
+        && [*row.low; 3] == *row.odd
+        && *row.low == *row.id as u8));
 }

@@ -67,7 +67,8 @@ fn a_picture_has_a_bar_for_each_member_and_keeps_type_names_as_text() {
 
     let svg = soa_core::Layout::of::<Linked, ()>(48).unwrap().to_svg();
     assert!(
-        svg.contains(">next: DevicePtr&lt;f64&gt;<") && svg.contains(">48 + 80 at 384<"),
+        svg.contains(">next: DevicePtr&lt;f64&gt;<")
+            && svg.contains(">48 bytes and 80 of padding at 384<"),
         "{svg}"
     );
     // The buffer's 512 bytes are 400 wide.

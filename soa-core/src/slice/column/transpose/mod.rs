@@ -19,14 +19,16 @@ use crate::row::cursor::Pointer;
 use crate::shape::{Column, columns};
 use crate::slice::table::Table;
 
-/// Fewer rows, or narrower ones, go through a typed loop, which the compiler does well on.
+/// Fewer rows go through a typed loop.
 const FEWEST_ROWS: usize = 16;
-const NARROWEST_ROW: usize = 16;
+/// The narrowest window. That of a narrower row reaches into the next ones.
+const NARROWEST: usize = 16;
 /// The bytes of a block of structs. It stays in the first cache while it is read several times.
 const BLOCK_BYTES: usize = 12 << 10;
 
 /// Copies some leaves between the structs at `rows` and the columns at `starts`, for the `count` rows
-/// from `first` on, which are at least [`FEWEST_ROWS`]. It may write zeros to other bytes of structs.
+/// from `first` on, which are at least [`FEWEST_ROWS`]. It may write zeros to other bytes of
+/// structs, and use up to [`NARROWEST`] bytes from the start of each.
 type Pass = unsafe fn(rows: Pointer, starts: &[Pointer], first: usize, count: usize);
 
 /// Gathers some leaves from columns of `len` rows, through their windows in `spare`. There are at
@@ -126,7 +128,7 @@ unsafe fn copy<T: Soa, const SPLIT: bool>(
     len: usize,
     one_row: impl Fn(usize),
 ) {
-    if const { size_of::<T>() < NARROWEST_ROW } {
+    if const { interleaves::<T>() } {
         return vectorised(move || (0..len).for_each(one_row));
     }
     #[cfg(target_arch = "x86_64")]
@@ -134,19 +136,34 @@ unsafe fn copy<T: Soa, const SPLIT: bool>(
     #[cfg(not(target_arch = "x86_64"))]
     let route = None;
     // Value by value, structs are best written whole, and columns one at a time.
-    match route.or(SPLIT.then_some(&Route::BY_VALUE)).filter(|_| len >= FEWEST_ROWS) {
-        // SAFETY: the caller's promise.
-        Some(route) => unsafe {
+    let route = route.or((SPLIT && size_of::<T>() >= NARROWEST).then_some(&Route::BY_VALUE));
+    let bulk = len.saturating_sub((NARROWEST - 1) / size_of::<T>().max(1));
+    let done = route.filter(|_| bulk >= FEWEST_ROWS).map_or(0, |route| {
+        // SAFETY: the caller's promise. Windows reach no further than the rows that are left over.
+        unsafe {
             blocks::<SPLIT>(
                 route,
                 columns::<T>(),
                 (rows.cast(), size_of::<T>()),
                 table.pointers(),
-                len,
+                bulk,
             )
-        },
-        None => (0..len).for_each(one_row),
+        };
+        bulk
+    });
+    (done..len).for_each(one_row);
+}
+
+/// Whether rows are a few values of one size, which the compiler vectorises well by itself.
+const fn interleaves<T: Soa>() -> bool {
+    let mut rest = columns::<T>();
+    while let [a, b, ..] = rest
+        && a.size == b.size
+    {
+        rest = rest.split_at(1).1;
     }
+    size_of::<T>() < 4
+        || (size_of::<T>() < NARROWEST && rest.len() <= 1 && columns::<T>().len() <= 4)
 }
 
 #[inline]
@@ -202,7 +219,7 @@ unsafe fn by_value<const SPLIT: bool>(
             unsafe {
                 let (leaf, value) = (leaves.add(i * stride), values.add(i * size));
                 let (from, to) = if SPLIT { (leaf, value) } else { (value, leaf) };
-                from.copy_to_nonoverlapping(to, size);
+                super::copy_value(from, to, size);
             }
         }
     );

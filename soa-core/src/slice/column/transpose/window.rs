@@ -36,15 +36,16 @@ pub(super) struct Window {
 
 impl Window {
     /// Window `k` of `T`. It carries leaves that start in the `k`th `width` bytes. The last is cut
-    /// short if it can be `masked`, and else moved back into the row, which is at least that wide.
+    /// short if it can be `masked`, and else moved back into the row, if that is wide enough.
     pub const fn of<T: Soa>(width: usize, masked: bool, k: usize) -> Self {
         let mut window = Self { start: 0, bytes: 0, leaves: [[Leaf(0, 0); 4]; 16], count: 0 };
-        let (own, row) = (k * width, if masked { size_of::<T>() } else { size_of::<T>() & !3 });
-        if own >= row || (row < width && !masked) {
+        let moves_back = !masked && size_of::<T>() >= width;
+        let (own, row) = (k * width, if moves_back { size_of::<T>() & !3 } else { size_of::<T>() });
+        if own >= row {
             return window;
         }
         let end = if own + width < row { own + width } else { row };
-        window.start = if masked { own } else { end - width };
+        window.start = if moves_back { end - width } else { own };
         window.bytes = end - window.start;
         let mut column = 0;
         while column < columns::<T>().len() && column < 512 {

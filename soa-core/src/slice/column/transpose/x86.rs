@@ -115,8 +115,8 @@ macro_rules! square_16 {
     }};
 }
 
-/// Declares the passes for window `K`, which has `$planes` planes. `$load` and `$store` move vector
-/// `$i` of the windows, where `$at` gives the window of each row. `$turn` transposes all the vectors.
+/// Declares the passes for window `K`, which has `$planes` planes. `$load` loads vector `$i` of the
+/// windows and `$store` stores all, where `$at` gives the window of each row. `$turn` transposes all the vectors.
 macro_rules! passes {
     (
         $pass:ident $convert:ident $($gather:ident)?, $features:literal, $planes:tt of $vector:ty, $masked:literal, $turn:ident,
@@ -141,10 +141,8 @@ macro_rules! passes {
                         let mut planes = [<$vector>::zero(); $planes];
                         each!(j < $planes => join(&window.leaves[j], &mut planes[j..], starts, row));
                         let turned = $turn!(planes);
-                        each!($i < $planes => {
-                            let $v = turned[$i];
-                            $store
-                        });
+                        let $v = turned;
+                        $store;
                     }
                 }
             }
@@ -206,7 +204,11 @@ passes! {
             options(pure, readonly, nostack, preserves_flags),
         );
         v
-    }, { _mm256_storeu2_m128i(at(i + 4).cast(), at(i).cast(), v) }
+    }, {
+        // In the order of the rows, since a narrow row's window covers the start of the next.
+        each!(i < 4 => _mm_storeu_si128(at(i).cast(), _mm256_castsi256_si128(v[i])));
+        each!(i < 4 => _mm_storeu_si128(at(i + 4).cast(), _mm256_extracti128_si256::<1>(v[i])))
+    }
 }
 
 passes! {
@@ -220,7 +222,7 @@ passes! {
             options(pure, readonly, nostack, preserves_flags),
         );
         v
-    }, { _mm256_storeu_si256(at(i).cast(), v) }
+    }, { each!(i < 8 => _mm256_storeu_si256(at(i).cast(), v[i])) }
 }
 
 passes! {
@@ -235,5 +237,5 @@ passes! {
             options(pure, readonly, nostack, preserves_flags),
         );
         v
-    }, { _mm512_mask_storeu_epi8(at(i).cast(), u64::MAX >> (64 - bytes), v) }
+    }, { each!(i < 16 => _mm512_mask_storeu_epi8(at(i).cast(), u64::MAX >> (64 - bytes), v[i])) }
 }
