@@ -76,6 +76,14 @@ pub enum Error {
     #[error("a length for rows on `{device}` must be one value there, not {values} on `{found}`")]
     NotALength { values: usize, found: String, device: String },
 
+    /// Borrows that are to become one are not on one device and stream.
+    #[error("{what} must be on one `Device` or its clones, but are on `{first}` and `{other}`")]
+    DifferentDevices { what: &'static str, first: String, other: String },
+
+    /// A [`DeviceProjector`](crate::DeviceProjector) was given no rows.
+    #[error("a projection needs a source; add one with `with` or `with_mut`")]
+    NoSource,
+
     /// A tensor map breaks one of the hardware's rules.
     #[error(transparent)]
     Tensor(#[from] crate::tensor::TensorError),

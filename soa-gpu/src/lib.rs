@@ -23,6 +23,7 @@
 //! - [`DeviceCollection`] holds rows on a device.
 //! - [`PinnedCollection`], [streams](Device::new_stream) and [`Chunks`] overlap copies with kernels.
 //! - [`DeviceVec`] has its length there too, and [`algorithms`] sort, filter and reduce either.
+//! - [`DeviceProjector`], [`DeviceBlocks`], [`DeviceAssociation`] and [`DeviceChain`] compose layouts.
 //! - [`kernel`] makes a Rust function run on any of them.
 //! - [`Source`] is CUDA or HIP C++ with a [`Header`] for your structs; a [`Kernel`] is that, compiled.
 
@@ -36,6 +37,7 @@ mod backend;
 mod binary;
 mod borrows;
 mod collection;
+mod compose;
 mod device;
 #[doc(hidden)]
 pub mod emulator;
@@ -59,6 +61,11 @@ pub use borrows::{
     OnDevice,
 };
 pub use collection::DeviceCollection;
+pub use compose::{
+    AssociationView, ChainView, DeviceAssociation, DeviceAssociationView, DeviceAssociationViewMut,
+    DeviceBlock, DeviceBlockList, DeviceBlockMut, DeviceBlockRef, DeviceBlocks, DeviceChain,
+    DeviceProjector,
+};
 pub use device::{Backend, Choice, Device, DeviceEvent};
 pub use error::{Error, Result};
 pub use header::Header;

@@ -42,12 +42,14 @@ mod rows;
 mod scans;
 mod sorts;
 
+pub(crate) use call::Call;
 #[doc(hidden)]
 pub use combine::Recipe;
 pub use combine::{Combine, Max, Min, Sum};
 pub use device::{compile, compile_with};
 pub use moves::{fill, filter, gather, scatter};
 pub(crate) use native::SortMemory;
+pub(crate) use rows::{Form, Table};
 pub use rows::{Key, Rows, RowsMut, Unsigned, Vector};
 pub use scans::{exclusive_scan, inclusive_scan, reduce, reduce_by_key, reduce_into};
 pub use sorts::{argsort, histogram, sort_by_column, sort_by_key};

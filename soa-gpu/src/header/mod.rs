@@ -62,6 +62,7 @@ impl Header {
 impl fmt::Display for Header {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(device_files!("soa.cuh", "warp.cuh"))?;
+        f.write_str(crate::compose::DEVICE_SOURCE)?;
         f.write_str(crate::tiles::DEVICE_SOURCE)?;
         f.write_str(crate::tensor::DEVICE_SOURCE)?;
         f.write_str("#line 1 \"declared structs\"\n")?;

@@ -23,6 +23,8 @@ pub(super) enum Type {
     Value(&'static LeafType),
     Row(&'static Shape),
     Collection {
+        /// `View`, `Association` or `Chain`.
+        template: &'static str,
         rows: &'static Shape,
         scalars: &'static Shape,
         mutable: bool,
@@ -43,9 +45,9 @@ impl Type {
             (Self::Value(a), Self::Value(b)) => eq(a, b),
             (Self::Row(a), Self::Row(b)) => eq(a, b),
             (
-                Self::Collection { rows: a, scalars: s, mutable: m },
-                Self::Collection { rows: b, scalars: t, mutable: n },
-            ) => eq(a, b) && eq(s, t) && m == n,
+                Self::Collection { template: k, rows: a, scalars: s, mutable: m },
+                Self::Collection { template: l, rows: b, scalars: t, mutable: n },
+            ) => k == l && eq(a, b) && eq(s, t) && m == n,
             (
                 Self::Tensor { element: a, tile: s, mutable: m },
                 Self::Tensor { element: b, tile: t, mutable: n },
@@ -61,6 +63,9 @@ impl Type {
 /// |---|---|
 /// | `&mut DeviceCollection<T, S>` | `soa::ViewMut<T, S>` or `soa::View<T, S>`; `S` can be left out |
 /// | `&DeviceCollection<T, S>` | `soa::View<T, S>`; `S` can be left out |
+/// | a device view, a column of numbers or a [`DeviceBlock`](crate::DeviceBlock) | likewise, with `ViewMut` only if it is mutable and not passed by `&` |
+/// | a [`DeviceAssociation<T>`](crate::DeviceAssociation), or rows with offsets | likewise `soa::AssociationMut<T>` or `soa::Association<T>` |
+/// | a [`DeviceChain<T>`](crate::DeviceChain) | likewise `soa::ChainMut<T>` or `soa::Chain<T>` |
 /// | `&mut` [`TensorMap`] of mutable memory | `soa::TensorMut<T, tile...>` or `soa::Tensor<T, tile...>` |
 /// | `&` [`TensorMap`] | `soa::Tensor<T, tile...>` |
 /// | a number, `bool` or `Leaf` enum | the type of the same kind and size |
@@ -70,7 +75,7 @@ impl Type {
 /// | [`ByValue`] | a struct of your own with the same size |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed to a kernel",
-    note = "pass a reference to a `DeviceCollection`, a `Leaf` value, a `pod` struct in `ByRow`, or a `bytemuck::Pod` struct in `ByValue`"
+    note = "pass a reference to a `DeviceCollection`, a device view of a fixed length, a `Leaf` value, a `pod` struct in `ByRow`, or a `bytemuck::Pod` struct in `ByValue`"
 )]
 pub trait Argument {
     #[doc(hidden)]
@@ -149,7 +154,7 @@ fn collection<T: PodRow, S: ScalarsOf<T>>(
     it: &DeviceCollection<T, S>,
     mutable: bool,
 ) -> Erased<'_> {
-    let ty = Type::Collection { rows: T::SHAPE, scalars: S::SHAPE, mutable };
+    let ty = Type::Collection { template: "View", rows: T::SHAPE, scalars: S::SHAPE, mutable };
     Erased {
         ty,
         bytes: Cow::Borrowed(bytemuck::cast_slice(it.view_words())),

@@ -1,6 +1,7 @@
 //! Compiled kernels, and their checked launch.
 
 mod arguments;
+mod borrowed;
 mod grid;
 mod ptx;
 mod signature;

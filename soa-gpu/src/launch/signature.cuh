@@ -72,7 +72,7 @@ struct Describe<Array<T, N>> {
 
 template <class T, class Scalars>
 SOA_CONSTEXPR void describe_view(Signature& out, const char* kind) {
-  out << kind << "<" << Declared<T>::name;
+  Describe<T>::write(out << kind << "<");
   if (Declared<Scalars>::name != nullptr) out << ", " << Declared<Scalars>::name;
   out << ">";
 }
@@ -88,6 +88,14 @@ struct Describe<ViewMut<T, Scalars>> {
   static constexpr bool known = false;
   SOA_CONSTEXPR static void write(Signature& out) { describe_view<T, Scalars>(out, "ViewMut"); }
 };
+
+#define SOA_COMPOSED(Template)                                                                     \
+  template <class T>                                                                               \
+  struct Describe<Template<T>> {                                                                   \
+    static constexpr bool known = false;                                                           \
+    SOA_CONSTEXPR static void write(Signature& out) { describe_view<T, NoScalars>(out, #Template); } \
+  };
+SOA_COMPOSED(Association) SOA_COMPOSED(AssociationMut) SOA_COMPOSED(Chain) SOA_COMPOSED(ChainMut)
 
 template <class T, u32... Size>
 SOA_CONSTEXPR void describe_tensor(Signature& out, const char* kind) {

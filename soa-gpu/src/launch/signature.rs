@@ -1,6 +1,6 @@
 //! A kernel's parameters, and whether given arguments match them.
 
-use soa_core::shape::{LeafType, Shape};
+use soa_core::shape::{Kind, LeafType, Shape};
 
 use super::arguments::{Erased, Type};
 use crate::header::{Spelling, Types};
@@ -53,9 +53,10 @@ impl Signature {
 
 /// Every parameter type that an argument fits, its own first.
 fn spellings(ty: Type, types: &Types) -> Vec<String> {
-    let name = |shape: &Shape| match types.struct_name(shape) {
-        Some(name) => name.into(),
-        None => format!("{} (not declared in the source)", shape.type_name()),
+    let name = |shape: &Shape| match (types.struct_name(shape), shape.kind()) {
+        (Some(name), _) => name.into(),
+        (_, Kind::Leaf(Some(leaf))) => types.leaf_type(leaf, Spelling::Signature),
+        _ => format!("{} (not declared in the source)", shape.type_name()),
     };
     match ty {
         Type::Row(shape) => vec![name(shape)],
@@ -71,16 +72,16 @@ fn spellings(ty: Type, types: &Types) -> Vec<String> {
             let kinds = if mutable { &["TensorMut", "Tensor"][..] } else { &["Tensor"] };
             kinds.iter().map(|kind| format!("{kind}<{element}{tile}>")).collect()
         }
-        Type::Collection { rows, scalars, mutable } => {
+        Type::Collection { template, rows, scalars, mutable } => {
             // The scalars come last in a view, so a kernel can take the part in front of them.
             let mut contents = vec![name(rows)];
             if scalars.type_name() != "()" {
                 contents.insert(0, format!("{}, {}", name(rows), name(scalars)));
             }
-            let kinds = if mutable { &["ViewMut", "View"][..] } else { &["View"] };
+            let kinds = if mutable { &["Mut", ""][..] } else { &[""] };
             kinds
                 .iter()
-                .flat_map(|kind| contents.iter().map(move |inner| format!("{kind}<{inner}>")))
+                .flat_map(|kind| contents.iter().map(move |it| format!("{template}{kind}<{it}>")))
                 .collect()
         }
     }

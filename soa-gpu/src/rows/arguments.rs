@@ -22,6 +22,8 @@ use crate::{Device, DeviceArray, DeviceCollection, DeviceTiled};
 /// | `&T`, `&mut T` | its own element | a slice, array, `Vec`, [`DeviceArray`] or device column |
 /// | `&[T]` | all of it | the same; one on the host is copied to the device for the launch |
 /// | `View<Hit>` | all of it | a container or a view |
+/// | [`AssociationView<Hit>`](crate::AssociationView) | all of it | `&` of an association on the host or a device, or rows [with offsets](OnDevice::with_offsets) |
+/// | [`ChainView<Hit>`](crate::ChainView) | all of it | `&` of a chain on the host or a device |
 /// | [`Appender<Hit>`](crate::Appender) | the end of a vector | `&mut` of a [`DeviceVec`](crate::DeviceVec), or a [`DeviceVecMut`](crate::DeviceVecMut) |
 /// | `&[Atomic<T>]` | all of it, to change | what `&mut T` takes |
 /// | `&Atomic<T>` | the one value, to change | `&mut T`, a scalar from `scalars_mut().split()`, or a mutable slice of one value |

@@ -20,7 +20,7 @@ mod words;
 pub use arguments::KernelArgument;
 pub(crate) use arguments::{Exclusive, Shared};
 pub use cause::Cause;
-pub(crate) use feed::{Feed, Plain, Role, Row};
+pub(crate) use feed::{Feed, Parameter, Plain, Role, Row};
 pub(crate) use words::{Words, leaf_bytes, padded_bytes};
 
 /// What generated code calls. It can change in any release.

@@ -9,8 +9,8 @@ use soa_core::{AsRow, AsRowMut, CloneRow, Columns, DevicePtr, Mut, PodRow, Ref, 
 
 use super::operators::Operand;
 use super::{At, Builtin, Called, Cause, Outcome, builtin, require};
-use crate::Appender;
 use crate::atomic::{Atomic, AtomicNumber};
+use crate::{Appender, AssociationView, ChainView};
 
 /// Declares a trait of twins, and implements it for each listed type.
 ///
@@ -254,6 +254,29 @@ twins! {
         at(&self, i: usize) -> Self::Row = At(i).check(self.len()).map(|i| self.at(i));
         get(&self, i: usize) -> Option<Self::Row> = Ok(self.get(i));
         columns(&self) -> Self::Columns = Ok(self.columns());
+    }
+}
+
+twins! {
+    AssociationMethods [] [type Rows; type Offsets;] for
+        ['a, T: PodRow] AssociationView<'a, T> { type Rows = View<'a, T>; type Offsets = &'a [u32]; };
+    {
+        key_count(&self) -> usize = Ok(self.key_count());
+        offsets(&self) -> Self::Offsets = Ok(self.offsets());
+        content(&self) -> Self::Rows = self.checked_content();
+        at(&self, key: usize) -> Self::Rows = self.checked_at(key);
+        get(&self, key: usize) -> Option<Self::Rows> = self.checked_get(key);
+    }
+}
+
+twins! {
+    ChainMethods [] [type Row;] for ['a, T: PodRow] ChainView<'a, T> { type Row = Ref<'a, T>; };
+    {
+        len(&self) -> usize = Ok(self.len());
+        is_empty(&self) -> bool = Ok(self.is_empty());
+        at(&self, i: usize) -> Self::Row = self.get(i).ok_or(Cause::Index { index: i, len: self.len() });
+        get(&self, i: usize) -> Option<Self::Row> = Ok(self.get(i));
+        locate(&self, i: usize) -> Option<(usize, usize)> = Ok(self.locate(i));
     }
 }
 

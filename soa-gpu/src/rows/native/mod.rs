@@ -19,10 +19,10 @@ use super::tree::{Function, Marked};
 /// The twins of the standard methods, for a glob import that brings no names.
 pub mod methods {
     pub use super::builtins::{
-        AppenderMethods as _, AtomicMethods as _, Conversions as _, FloatMethods as _,
-        IntegerMethods as _, OptionMethods as _, PointerMethods as _, RowMethods as _,
-        RowMutMethods as _, SignedMethods as _, SliceMethods as _, UnsignedMethods as _,
-        ViewMethods as _,
+        AppenderMethods as _, AssociationMethods as _, AtomicMethods as _, ChainMethods as _,
+        Conversions as _, FloatMethods as _, IntegerMethods as _, OptionMethods as _,
+        PointerMethods as _, RowMethods as _, RowMutMethods as _, SignedMethods as _,
+        SliceMethods as _, UnsignedMethods as _, ViewMethods as _,
     };
     pub use super::order::OtherSides as _;
 }

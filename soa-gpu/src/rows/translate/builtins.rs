@@ -33,6 +33,9 @@ impl Emitter {
             (_, Ty::Array(..) | Ty::Slice(_) | Ty::View(_), _) => {
                 return self.on_sequence(name, &receiver, arguments, output);
             }
+            (_, Ty::Tuple(parts), _) if matches!(parts[..], [Ty::Slice(_), ..]) => {
+                return self.on_composed(name, &receiver, first, output);
+            }
             ("is_some", Ty::Option(_), _) => format!("{code}.some"),
             ("is_none", Ty::Option(_), _) => format!("!{code}.some"),
             ("unwrap", Ty::Option(_), _) => {
@@ -119,20 +122,13 @@ impl Emitter {
                 self.check_index(index, &len);
                 self.row_of_view(sequence, &index.code)
             }
-            ("get", [index]) => {
-                let none = Value::new(format!("{}{{}}", self.types.name(&output)), output.clone());
-                let result = self.hold("", &none);
-                self.braces(&format!("if ({} < {len})", index.code), |it| {
-                    let item = if let Ty::View(_) = sequence.ty {
-                        it.row_of_view(sequence, &index.code)?
-                    } else {
-                        let element = it.element(sequence, &index.code, false, Access::Write);
-                        it.borrow(&element)
-                    };
-                    it.build(output.clone(), &[item]).and_then(|some| it.store(&result, &some))
-                })?;
-                Ok(Value::new(result.code, output))
-            }
+            ("get", [index]) => self.some_below(index, &len, &output, |it| {
+                if let Ty::View(_) = sequence.ty {
+                    return it.row_of_view(sequence, &index.code);
+                }
+                let element = it.element(sequence, &index.code, false, Access::Write);
+                Ok(it.borrow(&element))
+            }),
             ("swap", [a, b]) => {
                 [a, b].into_iter().for_each(|index| self.check_index(index, &len));
                 let [a, b] =
@@ -142,6 +138,23 @@ impl Emitter {
             }
             _ => unreachable!("`{name}` has a twin, and so must be known here"),
         }
+    }
+
+    /// An `Option` of type `ty`, which holds `item` if `index` is below `len`.
+    pub fn some_below(
+        &mut self,
+        index: &Value,
+        len: &str,
+        ty: &Ty,
+        item: impl FnOnce(&mut Self) -> Flow<Value>,
+    ) -> Flow<Value> {
+        let none = Value::new(format!("{}{{}}", self.types.name(ty)), ty.clone());
+        let result = self.hold("", &none);
+        self.braces(&format!("if ({} < {len})", index.code), |it| {
+            let item = item(it)?;
+            it.build(ty.clone(), &[item]).and_then(|some| it.store(&result, &some))
+        })?;
+        Ok(Value::new(result.code, ty.clone()))
     }
 
     /// Row `index` of a view, which is in bounds.

@@ -228,6 +228,12 @@ impl<'a> Launcher<'a> {
                 self.slice(&Ty::new(element), start, len)
             }
             Type::View(shape) => self.view(shape),
+            // An association or a chain.
+            Type::Tuple(parts @ [Type::Slice(_), ..]) => {
+                let parts = parts.iter().map(|part| self.argument(part, Stored::Columns));
+                let parts = parts.collect::<Flow<Vec<_>>>()?;
+                self.emitter.types.build(&ty, &parts)
+            }
             Type::Appender(shape) => {
                 let room = self.view(shape);
                 let [length, record] = [(); 2].map(|()| format!("launch.w{}", self.word("u64")));

@@ -2,6 +2,7 @@
 
 mod builtins;
 mod calls;
+mod composed;
 mod control;
 mod emitter;
 mod expr;

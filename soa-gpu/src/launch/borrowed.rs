@@ -1,0 +1,129 @@
+//! Views, blocks, associations and chains as the arguments of a kernel.
+
+use soa_core::__private::kernel::RawView;
+use soa_core::{PodRow, Soa};
+
+use super::arguments::{Argument, Erased, Type};
+use crate::algorithms::Key;
+use crate::borrows::{OnDevice, RawSlice, Span};
+use crate::compose::RawAssociation;
+use crate::{Device, DeviceAssociation, DeviceBlock, DeviceChain};
+
+/// The members of a `soa::View`. `scalars` has those that go with the rows.
+fn view_words<T: PodRow>(rows: &RawView<T>, scalars: &[std::ptr::NonNull<u8>]) -> Vec<u64> {
+    let starts = rows.starts().iter().chain(scalars).map(|it| it.addr().get() as u64);
+    let mut words: Vec<_> = std::iter::once(rows.rows() as u64).chain(starts).collect();
+    // C++ has no empty array.
+    words.resize(words.len().max(2), 0);
+    words
+}
+
+/// A borrow that a kernel can take, mutably if it is mutable and not behind a shared reference.
+trait Borrow {
+    /// The C++ template, less any `Mut`.
+    const TEMPLATE: &'static str = "View";
+    type Row: PodRow;
+    type Scalars: PodRow;
+
+    fn words(&self) -> (Vec<u64>, &Device);
+}
+
+fn erase<B: Borrow>(borrow: &B, mutable: bool) -> Erased<'_> {
+    let (words, device) = borrow.words();
+    let (rows, scalars) = (B::Row::SHAPE, B::Scalars::SHAPE);
+    Erased {
+        ty: Type::Collection { template: B::TEMPLATE, rows, scalars, mutable },
+        bytes: bytemuck::cast_slice(&words).to_vec().into(),
+        device: Some(device),
+    }
+}
+
+impl<T: PodRow, const MUT: bool> Borrow for OnDevice<'_, RawView<T>, MUT> {
+    type Row = T;
+    type Scalars = ();
+
+    fn words(&self) -> (Vec<u64>, &Device) {
+        (view_words(&self.form, &[]), self.device)
+    }
+}
+
+impl<T: Key, const MUT: bool> Borrow for OnDevice<'_, RawSlice<T>, MUT> {
+    type Row = T;
+    type Scalars = ();
+
+    fn words(&self) -> (Vec<u64>, &Device) {
+        (vec![self.len() as u64, self.form.address()], self.device)
+    }
+}
+
+impl<T: PodRow, S: PodRow, const MUT: bool> Borrow for DeviceBlock<'_, T, S, MUT> {
+    type Row = T;
+    type Scalars = S;
+
+    fn words(&self) -> (Vec<u64>, &Device) {
+        (view_words(&self.rows.form, self.scalars.form.0.starts()), self.rows.device)
+    }
+}
+
+impl<T: PodRow, const MUT: bool> Borrow for OnDevice<'_, RawAssociation<T>, MUT> {
+    const TEMPLATE: &'static str = "Association";
+    type Row = T;
+    type Scalars = ();
+
+    fn words(&self) -> (Vec<u64>, &Device) {
+        let RawAssociation { offsets, rows } = &self.form;
+        let offsets = vec![offsets.address(), offsets.rows() as u64];
+        ([offsets, view_words(rows, &[])].concat(), self.device)
+    }
+}
+
+impl<T: PodRow> Borrow for DeviceAssociation<T> {
+    const TEMPLATE: &'static str = "Association";
+    type Row = T;
+    type Scalars = ();
+
+    fn words(&self) -> (Vec<u64>, &Device) {
+        (self.view().words().0, self.device())
+    }
+}
+
+impl<T: PodRow, const MUT: bool> Borrow for DeviceChain<'_, T, MUT> {
+    const TEMPLATE: &'static str = "Chain";
+    type Row = T;
+    type Scalars = ();
+
+    fn words(&self) -> (Vec<u64>, &Device) {
+        (DeviceChain::words(self).into(), self.device())
+    }
+}
+
+macro_rules! arguments {
+    ($([$($generics:tt)*] $ty:ty, $mutable:expr;)*) => {$(
+        impl<$($generics)*> Argument for $ty {
+            fn erase(&self) -> Erased<'_> {
+                erase(self, $mutable)
+            }
+        }
+
+        impl<$($generics)*> Argument for &$ty {
+            fn erase(&self) -> Erased<'_> {
+                erase(*self, false)
+            }
+        }
+
+        impl<$($generics)*> Argument for &mut $ty {
+            fn erase(&self) -> Erased<'_> {
+                erase(&**self, $mutable)
+            }
+        }
+    )*};
+}
+
+arguments! {
+    [T: PodRow, const MUT: bool] OnDevice<'_, RawView<T>, MUT>, MUT;
+    [T: Key, const MUT: bool] OnDevice<'_, RawSlice<T>, MUT>, MUT;
+    [T: PodRow, const MUT: bool] OnDevice<'_, RawAssociation<T>, MUT>, MUT;
+    [T: PodRow, S: PodRow, const MUT: bool] DeviceBlock<'_, T, S, MUT>, MUT;
+    [T: PodRow, const MUT: bool] DeviceChain<'_, T, MUT>, MUT;
+    [T: PodRow] DeviceAssociation<T>, true;
+}
