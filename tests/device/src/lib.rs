@@ -3,6 +3,7 @@
 #![allow(missing_docs)]
 
 pub mod cases;
+pub mod composed;
 #[path = "../../../examples/fill/job.rs"]
 pub mod fill;
 pub mod jobs;
@@ -41,6 +42,8 @@ pub fn all_kernels() -> Vec<(Source, &'static str)> {
         (DeviceCollection::<rows::Hit>::transpose_source(), &["transpose"]),
         (DeviceCollection::<rows::Many>::transpose_source(), &["transpose"]),
         (staging::tensor_tiles(), &["tensor_tiles"]),
+        (composed::source(), &["composed"]),
+        (composed::detector::clustering(), &["cluster_columns", "cluster_structs"]),
         (odd_names(), &["odd_names", "last_of_many", "far_row"]),
     ];
     files
@@ -125,4 +128,6 @@ mod manual {
     struct Algorithms;
     #[doc = include_str!("../../../docs/transfers.md")]
     struct Transfers;
+    #[doc = include_str!("../../../docs/device-composition.md")]
+    struct DeviceComposition;
 }

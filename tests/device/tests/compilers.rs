@@ -6,7 +6,7 @@ use std::process::Command;
 use libtest_mimic::Arguments;
 use soa_device_tests::rows::Hit;
 use soa_device_tests::{
-    all_kernels, assert_fails, cases, hits, jobs, proxy_fill, raw_fill, staging, trial,
+    all_kernels, assert_fails, cases, composed, hits, jobs, proxy_fill, raw_fill, staging, trial,
 };
 use soa_gpu::tiles::CopyPath;
 use soa_gpu::{Binary, Error, Source};
@@ -163,7 +163,7 @@ fn a_run_time_index_into_a_matrix_needs_no_stack(arch: &str) {
 }
 
 fn all_row_kernels_compile(arch: &str) {
-    for compile in jobs::ALL {
+    for compile in jobs::ALL.into_iter().chain(composed::ALL) {
         let binary = compile(arch).unwrap();
         assert!(binary.registers().is_some_and(|count| (1..=256).contains(&count)));
         assert_eq!(binary.ptx().is_some_and(|ptx| ptx.contains(".entry")), NVIDIA.contains(&arch));

@@ -3,6 +3,7 @@
 //! With no `SOA_DEVICE` it runs on the best device, and then starts itself again for the emulator in
 //! both thread orders and for the fake CUDA and HIP drivers. A test that cannot run is ignored.
 
+mod composition;
 mod differential;
 mod drivers;
 mod elsewhere;
@@ -48,6 +49,7 @@ fn main() -> std::process::ExitCode {
     trials.extend(ptx::trials(&device, compiles));
     trials.extend(row_kernels::trials(&device, runs_rows));
     trials.extend(pipelines::trials(&device, runs_rows));
+    trials.extend(composition::trials(&device, runs_rows, compiles));
     trials.extend(warps::trials(&device, compiles));
     trials.extend(staging::trials(&device, compiles));
     // The fakes and the reversed emulator would run the very code that the emulator does.
