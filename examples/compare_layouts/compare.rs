@@ -61,6 +61,7 @@ pub fn agree<T: PartialEqRow + PodRow>(runs: [(Vec<T>, f64); 3]) -> Outcome<Time
 }
 
 /// Times a closure over each row.
+#[allow(clippy::redundant_closure)] // A call through `&job` would not be inlined into the loop.
 pub fn closure<T>(rows: &[T], job: impl Fn(Mut<'_, T>)) -> Outcome<Times>
 where
     T: PodRow + PartialEqRow + Clone + AsRowMut<Row = T>,

@@ -141,6 +141,13 @@ impl Generator {
 }
 
 fn main() {
+    // The samples of the manual that launch C++ are ignored where there is no compiler for it.
+    println!("cargo::rustc-check-cfg=cfg(cxx)");
+    let compiler = std::env::var_os("CXX").unwrap_or("c++".into());
+    if std::process::Command::new(compiler).arg("--version").output().is_ok() {
+        println!("cargo::rustc-cfg=cxx");
+    }
+
     let mut out = String::new();
     for seed in 0..PROGRAMS {
         let variables = TYPES.iter().map(|&ty| (format!("x_{ty}"), ty)).collect();

@@ -112,17 +112,23 @@ pub fn assert_fails<T>(result: soa_gpu::Result<T>, expected: &str) {
 mod manual {
     #[doc = include_str!("../../../README.md")]
     struct Readme;
+    #[doc = include_str!("../../../docs/guide.md")]
+    struct Guide;
+    #[doc = include_str!("../../../docs/moving-over.md")]
+    struct MovingOver;
     #[doc = include_str!("../../../docs/layout.md")]
     struct Layout;
     #[doc = include_str!("../../../docs/loops.md")]
     struct Loops;
     #[doc = include_str!("../../../docs/devices.md")]
     struct Devices;
-    #[doc = include_str!("../../../docs/cpp-kernels.md")]
+    #[cfg_attr(cxx, doc = include_str!("../../../docs/cpp-kernels.md"))]
+    #[cfg_attr(not(cxx), doc = "```ignore\n// These samples need a C++ compiler.\n```")]
     struct CppKernels;
     #[doc = include_str!("../../../docs/row-kernels.md")]
     struct RowKernels;
-    #[doc = include_str!("../../../docs/tiles.md")]
+    #[cfg_attr(cxx, doc = include_str!("../../../docs/tiles.md"))]
+    #[cfg_attr(not(cxx), doc = "```ignore\n// These samples need a C++ compiler.\n```")]
     struct Tiles;
     #[doc = include_str!("../../../docs/algorithms.md")]
     struct Algorithms;
