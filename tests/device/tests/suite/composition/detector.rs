@@ -13,8 +13,7 @@ use super::noise;
 const MODULES: usize = 6;
 
 pub fn trials(device: &Device, can_run: bool) -> Vec<Trial> {
-    // The fakes would run the very code that the emulator does.
-    crate::trials![device, can_run && !crate::fakes::loaded(); both_layouts_find_the_clusters]
+    crate::trials![device, can_run; both_layouts_find_the_clusters]
 }
 
 /// Modules from crowded to sparse, and one with no hits. Some pixels fire twice.
