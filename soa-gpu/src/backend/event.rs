@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use super::driver::{Driver, Handle};
 use super::lock;
 use super::runtime::{Context, Runtime};
+use super::stream::Ticket;
 use crate::Result;
 
 /// The driver's events that nothing holds: those that keep no time, and those that do.
@@ -34,6 +35,7 @@ pub struct Mark {
     context: Arc<Context>,
     event: Handle,
     timed: bool,
+    ticket: Ticket,
 }
 
 impl Runtime {
@@ -45,7 +47,7 @@ impl Runtime {
         // record of the event is not affected by a new one.
         unsafe {
             let event = spare.map_or_else(|| driver.create_event(timed), Ok)?;
-            let mark = Mark { context, event, timed };
+            let mark = Mark { context, event, timed, ticket: self.stream().ticket() };
             driver.record(event, stream).map(|()| mark)
         }
     }
@@ -72,7 +74,7 @@ impl Runtime {
 impl Mark {
     pub fn wait(&self) -> Result<()> {
         // SAFETY: the event is live.
-        unsafe { self.context.driver.enter()?.wait_for(self.event) }
+        unsafe { self.context.driver.enter()?.wait_for(self.event) }.inspect(|()| self.ticket.pass())
     }
 
     /// Waits where no error can be reported.
@@ -83,7 +85,11 @@ impl Mark {
 
     pub fn is_done(&self) -> Result<bool> {
         // SAFETY: the event is live.
-        unsafe { self.context.driver.enter()?.is_done(self.event) }
+        let done = unsafe { self.context.driver.enter()?.is_done(self.event) }?;
+        if done {
+            self.ticket.pass();
+        }
+        Ok(done)
     }
 
     /// Waits for both marks, and gives the time from `start` to this one.

@@ -43,10 +43,10 @@ struct Host {
 pub fn spread(count: usize, size: usize, work: impl Fn(Range<usize>) + Sync) {
     let most = count.saturating_mul(size) / BYTES_PER_THREAD;
     let threads = if most < 2 { 1 } else { most.min(rayon_core::current_num_threads()) };
-    let step = count.div_ceil(threads).next_multiple_of(128);
-    if step >= count {
+    if threads == 1 {
         return work(0..count);
     }
+    let step = count.div_ceil(threads).next_multiple_of(128).min(count);
     // Not rayon's threads: the caller may hold a lock that they are all waiting for.
     std::thread::scope(|scope| {
         for start in (step..count).step_by(step) {

@@ -104,9 +104,9 @@ impl Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        let stream = Some(self.runtime.stream().clone());
+        let last_use = Some(self.runtime.stream().ticket());
         // SAFETY: the block came from that pool, and only its stream uses it.
-        unsafe { self.origin.memory_pool().give_back(self.block, stream) };
+        unsafe { self.origin.memory_pool().give_back(self.block, last_use) };
     }
 }
 

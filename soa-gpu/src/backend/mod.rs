@@ -13,6 +13,7 @@ mod pool;
 #[cfg(any(feature = "cuda", feature = "hip"))]
 mod rtc;
 mod runtime;
+mod stream;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use super::driver::{Driver, Space};
 use super::lock;
-use super::runtime::Stream;
+use super::stream::{Stream, Ticket};
 use crate::{Error, Result};
 
 const HOST_CAP: usize = 2 << 30;
@@ -52,8 +52,8 @@ struct Pool {
 
 #[derive(Default)]
 struct State {
-    /// From the oldest on, each with the stream whose queued work may still use it.
-    idle: VecDeque<(Block, Option<Arc<Stream>>)>,
+    /// From the oldest on, each with the queued work that may still use it.
+    idle: VecDeque<(Block, Option<Ticket>)>,
     usage: PoolUsage,
 }
 
@@ -106,7 +106,7 @@ impl MemoryPool {
         let mut state = lock(&pool.state);
         let found = state.idle.iter().rposition(|(block, last)| {
             sizes.contains(&block.bytes)
-                && last.as_ref().is_none_or(|last| Arc::ptr_eq(last, stream) || last.is_closed())
+                && last.as_ref().is_none_or(|it| Arc::ptr_eq(&it.stream, stream) || it.has_passed())
         });
         if let Some((block, _)) = found.and_then(|at| state.idle.remove(at)) {
             state.usage.idle -= block.bytes;
@@ -123,17 +123,17 @@ impl MemoryPool {
 
     /// # Safety
     ///
-    /// The block came from `take`, and only work that is queued on `stream` still uses it.
-    pub(super) unsafe fn give_back(&self, block: Block, stream: Option<Arc<Stream>>) {
+    /// The block came from `take`, and only the work of `last_use` still uses it.
+    pub(super) unsafe fn give_back(&self, block: Block, last_use: Option<Ticket>) {
         let mut state = lock(&self.0.state);
         state.usage.used -= block.bytes;
         state.usage.idle += block.bytes;
         let cap = state.usage.cap;
         // A block that can never stay goes first, so that it does not push out the others.
         if block.bytes > cap {
-            state.idle.push_front((block, stream));
+            state.idle.push_front((block, last_use));
         } else {
-            state.idle.push_back((block, stream));
+            state.idle.push_back((block, last_use));
         }
         drop(state);
         self.0.shrink_to(cap);
@@ -159,10 +159,11 @@ impl Pool {
             unsafe { driver.allocate(self.space, bytes) }
                 .map(|base| base.map(|base| Block { base, bytes }))
         };
-        if let Some(block) = attempt(wanted)? {
-            return Ok(block);
-        }
+        // A driver may call a size that no machine has an invalid argument, and not a lack of memory.
         if needed <= self.gpu_bytes().unwrap_or(MOST_HOST_BYTES) {
+            if let Some(block) = attempt(wanted)? {
+                return Ok(block);
+            }
             let mut pools: Vec<_> = lock(&POOLS).iter().filter_map(Weak::upgrade).collect();
             pools.retain(|pool| pool.gpu_bytes().is_some() == self.gpu_bytes().is_some());
             pools.iter().for_each(|pool| pool.shrink_to(0));
@@ -182,20 +183,14 @@ impl Pool {
         let oldest = || {
             let mut state = lock(&self.state);
             let over = state.usage.idle > bytes || state.idle.len() > MOST_IDLE_BLOCKS;
-            let (block, stream) = state.idle.pop_front_if(|_| over)?;
-            state.usage.idle -= block.bytes;
-            Some((block, stream))
+            state.idle.pop_front_if(|_| over).inspect(|(block, _)| state.usage.idle -= block.bytes)
         };
-        while let Some((block, stream)) = oldest() {
+        while let Some((block, last_use)) = oldest() {
+            last_use.iter().for_each(Ticket::settle);
             // If a call fails, the context is lost, and its memory goes with it.
             let Some(driver) = self.driver.enter_to_release() else { continue };
             // SAFETY: the block is live, and after the wait nothing uses it.
-            unsafe {
-                if let Some(stream) = stream.filter(|stream| !stream.is_closed()) {
-                    let _ = driver.synchronize(stream.handle);
-                }
-                let _ = driver.free(self.space, block.base);
-            }
+            let _ = unsafe { driver.free(self.space, block.base) };
         }
     }
 }

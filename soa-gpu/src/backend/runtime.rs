@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 use std::ffi::CString;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex};
 
 use super::driver::{Driver, Entered, Facts, Handle, Space};
 use super::event::SpareEvents;
 use super::lock;
 use super::pool::MemoryPool;
+use super::stream::{Keeper, Stream};
 use crate::source::Unit;
 use crate::tensor::Encoding;
 use crate::{Binary, Error, Result};
@@ -33,42 +34,20 @@ pub(super) struct Context {
     binaries: Mutex<HashMap<(String, CString), Binary>>,
 }
 
-/// The driver's stream. Idle memory that was last used on it keeps it alive.
-pub(super) struct Stream {
-    driver: Arc<dyn Driver>,
-    pub handle: Handle,
-    /// Whether all of its work is done, and no more can come.
-    closed: AtomicBool,
-}
-
-impl Stream {
-    pub fn is_closed(&self) -> bool {
-        self.closed.load(Ordering::Acquire)
-    }
-}
-
-impl Drop for Stream {
-    fn drop(&mut self) {
-        if self.handle != Handle::DEFAULT_STREAM {
-            // SAFETY: the stream is not used again.
-            let _ =
-                self.driver.enter_to_release().map(|it| unsafe { it.destroy_stream(self.handle) });
-        }
-    }
-}
-
 impl Drop for Open {
     fn drop(&mut self) {
-        // SAFETY: the stream is live.
-        let wait = |driver: Entered<'_>| unsafe { driver.synchronize(self.stream.handle) };
-        let _ = self.context.driver.enter_to_release().map(wait);
-        self.stream.closed.store(true, Ordering::Release);
+        self.stream.close();
     }
 }
 
 impl Runtime {
     /// The default stream of a device.
     pub(super) fn new(driver: impl Driver) -> Self {
+        Self::adopt(driver, Handle::DEFAULT_STREAM, Box::new(()))
+    }
+
+    /// A stream that is not destroyed here.
+    pub(super) fn adopt(driver: impl Driver, stream: Handle, keeper: Keeper) -> Self {
         let driver: Arc<dyn Driver> = Arc::new(driver);
         let context = Context {
             memory: MemoryPool::new(&driver, Space::Device),
@@ -77,18 +56,18 @@ impl Runtime {
             binaries: Mutex::default(),
             driver,
         };
-        Self::on(Arc::new(context), Handle::DEFAULT_STREAM)
+        Self::on(Arc::new(context), stream, Some(keeper))
     }
 
-    fn on(context: Arc<Context>, handle: Handle) -> Self {
-        let stream = Stream { driver: context.driver.clone(), handle, closed: false.into() };
-        Self(Arc::new(Open { stream: Arc::new(stream), context }))
+    fn on(context: Arc<Context>, handle: Handle, keeper: Option<Keeper>) -> Self {
+        Self(Arc::new(Open { stream: Stream::new(&context.driver, handle, keeper), context }))
     }
 
     /// Another stream of the same device.
     pub fn new_stream(&self) -> Result<Self> {
         // SAFETY: the device is entered.
-        Ok(Self::on(self.0.context.clone(), unsafe { self.enter()?.0.create_stream() }?))
+        let handle = unsafe { self.enter()?.0.create_stream() }?;
+        Ok(Self::on(self.0.context.clone(), handle, None))
     }
 
     pub(super) fn context(&self) -> &Arc<Context> {
@@ -179,14 +158,14 @@ impl Runtime {
         work(&*driver, stream)
     }
 
-    /// Runs `work`, which queues on this stream, and waits for what it queued even if it fails.
+    /// Runs `work`, which queues on this stream, and waits for what it queued even if it fails or panics.
     pub fn finishing<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<R> {
         // With the device entered beforehand, nothing can fail between the work and the wait.
-        let (driver, stream) = self.enter()?;
-        let outcome = work();
-        // SAFETY: the stream is live.
-        let waited = unsafe { driver.synchronize(stream) };
-        outcome.and_then(|value| waited.map(|()| value))
+        let _entered = self.enter()?;
+        let outcome = catch_unwind(AssertUnwindSafe(work));
+        // SAFETY: the device is entered, and the stream is open.
+        let waited = unsafe { self.0.stream.synchronize() };
+        outcome.unwrap_or_else(|panic| resume_unwind(panic)).and_then(|value| waited.map(|()| value))
     }
 
     /// Queues a fill.

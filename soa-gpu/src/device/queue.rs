@@ -107,11 +107,6 @@ impl Queue {
         self.records.note(failure);
     }
 
-    /// Whether a failure is known, and the address and size of records that are zero unless there is another.
-    pub fn evidence(&self) -> (bool, Option<(u64, usize)>) {
-        self.records.evidence()
-    }
-
     /// Waits for every launch, and returns the first failure.
     pub fn wait(&mut self, runtime: &Runtime) -> Result<()> {
         if self.records.is_empty() {

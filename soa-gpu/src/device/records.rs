@@ -44,6 +44,10 @@ pub struct Records {
     /// A record for each of `pending`. The others are zero.
     memory: Option<Memory>,
     pending: Vec<Pending>,
+    /// How many records were in use before those.
+    drained: u64,
+    /// This many records, of all that there have been, are known to have stayed zero.
+    clean: u64,
     /// The host's copy, kept for its capacity.
     found: Vec<Record>,
     /// The first failure since the last wait.
@@ -84,9 +88,21 @@ impl Records {
         self.failure = self.failure.take().or(failure);
     }
 
+    /// Whether a failure is known, and the address and size of records that are zero unless there is another.
     pub fn evidence(&self) -> (bool, Option<(u64, usize)>) {
-        let memory = self.memory.as_ref().filter(|_| !self.is_empty());
-        (self.failure.is_some(), memory.map(|memory| (memory.address(), self.bytes())))
+        let skipped = self.clean.saturating_sub(self.drained) as usize * size_of::<Record>();
+        let rest = |memory: &Memory| (memory.address() + skipped as u64, self.bytes() - skipped);
+        (self.failure.is_some(), self.memory.as_ref().filter(|_| skipped < self.bytes()).map(rest))
+    }
+
+    /// How many records there have been.
+    pub fn count(&self) -> u64 {
+        self.drained + self.pending.len() as u64
+    }
+
+    /// Notes that the evidence was all zeros when there had been `count`, so later evidence leaves it out.
+    pub fn acquit(&mut self, count: u64) {
+        self.clean = self.clean.max(count);
     }
 
     /// Waits for the launches that have records, and takes the first failure.
@@ -104,6 +120,7 @@ impl Records {
         if self.found.iter().any(|record| *record != Record::default()) {
             self.memory = None;
         }
+        self.drained = self.count();
         let failure =
             self.pending.drain(..).zip(&self.found).find_map(|(it, record)| it.failure(record));
         self.note(failure);

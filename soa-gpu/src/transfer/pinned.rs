@@ -63,6 +63,8 @@ pub(super) struct Download {
     pub failed: bool,
     /// A copy of the failure records of the kernels before it.
     pub records: Option<PinnedBytes>,
+    /// How many records its queue had had by then.
+    pub count: u64,
 }
 
 impl Traffic {
@@ -75,7 +77,11 @@ impl Traffic {
         self.writes.iter().try_for_each(|download| download.end.wait())?;
         std::mem::take(&mut self.writes).into_iter().try_for_each(|it| {
             let recorded = it.records.is_some_and(|records| records.iter().any(|&byte| byte != 0));
-            if it.failed || recorded { it.device.wait() } else { Ok(()) }
+            if it.failed || recorded {
+                return it.device.wait();
+            }
+            it.device.queue().records.acquit(it.count);
+            Ok(())
         })
     }
 }

@@ -43,7 +43,7 @@ impl<T: PodRow, S: ScalarsOf<T>> PinnedCollection<T, S> {
         }
         // With the queue locked, its records stay where they are.
         let queue = device.queue();
-        let (failed, records) = queue.evidence();
+        let ((failed, records), count) = (queue.records.evidence(), queue.records.count());
         let copy = records.map(|(_, bytes)| runtime.allocate_pinned(bytes, 8)).transpose()?;
         let evidence = records.zip(copy.as_ref());
         let evidence =
@@ -60,7 +60,7 @@ impl<T: PodRow, S: ScalarsOf<T>> PinnedCollection<T, S> {
             let in_use = old.records.is_some() && !old.end.is_done().unwrap_or(false);
             in_use || !old.device.shares_queue_with(device)
         });
-        traffic.writes.push(Download { device: device.clone(), end, failed, records: copy });
+        traffic.writes.push(Download { device: device.clone(), end, failed, records: copy, count });
         Ok(())
     }
 }

@@ -54,7 +54,8 @@ fn in_parts<T>(
     len: usize,
     mut work: impl FnMut(RawSlice<T>, Range<usize>) -> Result<()>,
 ) -> Result<()> {
-    let step = (SCRATCH_BYTES / size_of::<T>().max(1)).next_multiple_of(16).clamp(1, len.max(1));
+    let fitting = SCRATCH_BYTES.checked_div(size_of::<T>());
+    let step = fitting.map_or(len, |rows| rows.next_multiple_of(16)).clamp(1, len.max(1));
     let runtime = device.runtime();
     let scratch = runtime.allocate(step * size_of::<T>(), align_of::<T>().max(16), false)?;
     runtime.finishing(|| {

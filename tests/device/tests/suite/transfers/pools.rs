@@ -11,7 +11,8 @@ pub fn trials(device: &Device) -> Vec<Trial> {
         each_pool_reuses_memory_up_to_its_cap,
         the_default_caps_are_those_of_the_manual,
         too_much_pinned_memory_is_an_error,
-        the_memory_of_a_dropped_stream_is_reused,
+        the_memory_of_another_stream_is_reused_once_its_work_is_done,
+        frames_that_move_to_another_stream_stop_allocating,
         several_threads_share_a_device,
     }
 }
@@ -56,16 +57,43 @@ fn too_much_pinned_memory_is_an_error(device: &Device) {
     assert_eq!(device.pinned_pool().usage().used, 0);
 }
 
-fn the_memory_of_a_dropped_stream_is_reused(device: &Device) {
-    let allocate = |on: &Device| drop(DeviceCollection::<Byte>::zeroed(on, 1000).unwrap());
+fn the_memory_of_another_stream_is_reused_once_its_work_is_done(device: &Device) {
+    let allocate = |on: &Device| DeviceCollection::<Byte>::zeroed(on, 1000).unwrap();
+    let allocations = || device.memory_pool().usage().allocations;
+    let endings: [fn(Device) -> Option<Device>; 3] = [
+        |stream| stream.wait().map(|()| stream).ok(),
+        |stream| stream.record().unwrap().wait().map(|()| stream).ok(),
+        |_| None,
+    ];
+    for end in endings {
+        let stream = device.new_stream().unwrap();
+        let earlier = stream.record().unwrap();
+        drop(allocate(&stream));
+        earlier.wait().unwrap();
+        // A GPU may still be filling that block.
+        let (before, _held) = (allocations(), allocate(device));
+        assert_eq!(allocations() - before, u64::from(device.backend().is_gpu()));
+
+        drop(allocate(&stream));
+        let (before, _stream) = (allocations(), end(stream));
+        drop((allocate(device), _held));
+        assert_eq!(allocations(), before);
+        device.memory_pool().clear();
+    }
+}
+
+fn frames_that_move_to_another_stream_stop_allocating(device: &Device) {
     let stream = device.new_stream().unwrap();
-    allocate(&stream);
-    // The stream may still be using that block.
-    let _held = DeviceCollection::<Byte>::zeroed(device, 1000).unwrap();
-    assert_eq!(device.memory_pool().usage().allocations, 2);
-    drop(stream);
-    allocate(device);
-    assert_eq!(device.memory_pool().usage().allocations, 2);
+    let mut here = PinnedCollection::<Byte>::zeroed(device, 10).unwrap();
+    for frame in 0..20 {
+        here.view_mut().unwrap().columns_mut().0.fill(frame);
+        let mut there = device.upload(&here).unwrap();
+        there.move_to(&stream).unwrap();
+        there.queue_download(&mut here).unwrap();
+        drop(there);
+        assert_eq!(here.view().unwrap().columns().0, [frame; 10]);
+    }
+    assert!(device.memory_pool().usage().allocations <= 2);
 }
 
 fn several_threads_share_a_device(device: &Device) {

@@ -26,6 +26,7 @@ pub fn trials(device: &Device, runs_rows: bool) -> Vec<Trial> {
         a_kernel_refuses_arguments_from_two_streams,
         threads_run_kernels_on_one_stream_and_on_their_own,
         a_failed_kernel_is_reported_by_the_download_after_it,
+        frames_with_no_wait_stop_allocating_and_still_report_a_failure,
     });
     trials
 }
@@ -203,4 +204,19 @@ fn a_failed_kernel_is_reported_by_the_download_after_it(device: &Device) {
     (0..3).for_each(|_| there.queue_download(&mut here).unwrap());
     assert_fails(here.view(), "kernel `fail` failed at row 1");
     device.wait().unwrap();
+}
+
+fn frames_with_no_wait_stop_allocating_and_still_report_a_failure(device: &Device) {
+    let (there, mut here) = (device.upload(&points(3)).unwrap(), pinned(device, 3));
+    let table = DeviceArray::zeroed(device, 1).unwrap();
+    let mut frame = |value| {
+        jobs::fail::queue(&mut DeviceArray::upload(device, &[value])?, 1, 5, &table)?;
+        there.queue_download(&mut here)?;
+        here.view().map(|_| device.pinned_pool().usage().allocations)
+    };
+    for _ in 0..2 {
+        let warm = frame(1).unwrap();
+        (0..20).for_each(|_| assert_eq!(frame(1).unwrap(), warm));
+        assert_fails(frame(9), "kernel `fail` failed at row 0");
+    }
 }

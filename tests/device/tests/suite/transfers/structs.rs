@@ -58,6 +58,10 @@ fn structs_too_large_for_a_tile_go_each_way(device: &Device) {
 
 fn structs_with_no_bytes_keep_their_number(device: &Device) {
     assert_eq!(device.upload(&[Nothing {}, Nothing {}]).unwrap().to_vec().unwrap().len(), 2);
+    if device.check_compiler().is_ok() {
+        let most = device.upload(&[const { Nothing {} }; usize::MAX]).unwrap();
+        assert_eq!(most.to_vec().unwrap().len(), usize::MAX);
+    }
 }
 
 fn structs_on_the_device_are_converted_at_any_offset(device: &Device) {
