@@ -70,10 +70,8 @@ impl<T: PodRow, S: ScalarsOf<T>> DeviceCollection<T, S> {
     ///
     /// If a queued kernel failed, the transfer fails, or C++ left an invalid `bool` or enum.
     pub fn download(&self) -> Result<Collection<T, S>> {
-        self.device.wait()?;
-        let mut bytes = AlignedBytes::zeroed(self.plan.bytes(), T::ALIGN)?;
-        self.memory.read(&mut bytes)?;
-        Ok(Collection::from_aligned_bytes(bytes, self.len())?)
+        // SAFETY: the buffer fits the plan, and is borrowed on that device.
+        unsafe { download(&self.device, self.base(), self.plan) }
     }
 
     /// Hands it to another stream of its device, with no copy and no wait. The later work of that
@@ -207,6 +205,23 @@ impl<T: PodRow, S: ScalarsOf<T>> DeviceCollection<T, S> {
     pub(crate) fn view_words(&self) -> &[u64] {
         &self.view
     }
+}
+
+/// Waits for queued kernels, and copies a whole buffer to the host.
+///
+/// # Safety
+///
+/// It fits the plan, and is borrowed on `device`.
+pub(crate) unsafe fn download<T: PodRow, S: ScalarsOf<T>>(
+    device: &Device,
+    start: DevicePtr<u8>,
+    plan: Plan<T, S>,
+) -> Result<Collection<T, S>> {
+    device.wait()?;
+    let mut bytes = AlignedBytes::zeroed(plan.bytes(), T::ALIGN)?;
+    // SAFETY: the caller's promise.
+    unsafe { device.runtime().read(&mut bytes, start.address()) }?;
+    Ok(Collection::from_aligned_bytes(bytes, plan.rows())?)
 }
 
 impl<T: PodRow, S: ScalarsOf<T>> fmt::Debug for DeviceCollection<T, S> {

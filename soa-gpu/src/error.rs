@@ -84,6 +84,15 @@ pub enum Error {
     #[error("a projection needs a source; add one with `with` or `with_mut`")]
     NoSource,
 
+    /// A stream or a buffer of another library does not suit.
+    #[error("cannot use this {what}: {reason}")]
+    Foreign { what: &'static str, reason: String },
+
+    /// A member cannot be exported as a tensor.
+    #[cfg(feature = "dlpack")]
+    #[error(transparent)]
+    Member(#[from] soa_core::dlpack::MemberError),
+
     /// A tensor map breaks one of the hardware's rules.
     #[error(transparent)]
     Tensor(#[from] crate::tensor::TensorError),

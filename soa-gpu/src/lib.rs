@@ -26,6 +26,7 @@
 //! - [`DeviceProjector`], [`DeviceBlocks`], [`DeviceAssociation`] and [`DeviceChain`] compose layouts.
 //! - [`kernel`] makes a Rust function run on any of them.
 //! - [`Source`] is CUDA or HIP C++ with a [`Header`] for your structs; a [`Kernel`] is that, compiled.
+//! - [`BorrowedCollection`] and [`ViewParameter`] share memory with a program that drives the GPU itself.
 
 #[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
 compile_error!("soa-gpu needs a 64-bit little-endian target, as the GPUs are");
@@ -43,6 +44,7 @@ mod device;
 pub mod emulator;
 mod error;
 mod header;
+mod interop;
 mod launch;
 mod rows;
 mod source;
@@ -69,6 +71,7 @@ pub use compose::{
 pub use device::{Backend, Choice, Device, DeviceEvent};
 pub use error::{Error, Result};
 pub use header::Header;
+pub use interop::{BorrowedCollection, DeviceCollectionMut, DeviceCollectionRef, ViewParameter};
 pub use launch::{Argument, Arguments, ByRow, ByValue, Grid, Kernel};
 #[doc(hidden)]
 pub use rows::private as __private;

@@ -8,9 +8,11 @@ use core::ptr::NonNull;
 
 pub use super::strided::MemberError;
 use super::strided::{Element, OneBuffer, Strided};
+use crate::PodRow;
+use crate::kernel::RawView;
 use crate::shape::{LeafType, Number};
 
-const CPU: i32 = 1;
+const HOST: (i32, i32) = (1, 0);
 const READ_ONLY: u64 = 1;
 
 /// `DLDataType`.
@@ -70,7 +72,8 @@ impl Tensor {
     where
         B: OneBuffer + Send + Sync + 'static,
     {
-        Ok(Self::new(describe(&**rows, path)?, READ_ONLY, Box::new(rows.clone())))
+        let member = Unowned::new(RawView::<B::Row>::of(rows), path, HOST)?;
+        Ok(Self::new(member, READ_ONLY, Box::new(rows.clone())))
     }
 
     /// As [`shared`](Self::shared), but the consumer gets the container and may write to it.
@@ -84,13 +87,17 @@ impl Tensor {
     {
         // The box comes first, so that nothing moves once the address is known.
         let rows = Box::new(rows);
-        match describe(&*rows, path) {
+        match Unowned::new(RawView::<B::Row>::of(&rows), path, HOST) {
             Ok(member) => Ok(Self::new(member, 0, rows)),
             Err(error) => Err((*rows, error)),
         }
     }
 
-    fn new((member, data_type): (Strided, DataType), flags: u64, owner: Box<dyn Send>) -> Self {
+    fn new(
+        Unowned { member, data_type, device }: Unowned,
+        flags: u64,
+        owner: Box<dyn Send>,
+    ) -> Self {
         let widen = |all: &[usize]| all.iter().map(|&n| n as i64).collect::<Vec<_>>();
         let (shape, strides) = (widen(&member.sizes), widen(&member.strides));
         // The standard asks for a null pointer where there are no elements.
@@ -101,8 +108,8 @@ impl Tensor {
             deleter: delete,
             flags,
             data: data.cast(),
-            device_type: CPU,
-            device_id: 0,
+            device_type: device.0,
+            device_id: device.1,
             rank: shape.len() as i32,
             data_type,
             shape: shape.as_ptr(),
@@ -122,6 +129,11 @@ impl Tensor {
         &self.0.strides
     }
 
+    /// The `DLDeviceType` and the number of its device, which Python's `__dlpack_device__` returns.
+    pub fn device(&self) -> (i32, i32) {
+        (self.0.managed.device_type, self.0.managed.device_id)
+    }
+
     /// A `DLManagedTensorVersioned*`, whose receiver must call its deleter once.
     ///
     /// For Python, put it in a capsule named `dltensor_versioned`.
@@ -133,12 +145,34 @@ impl Tensor {
 
 debug_as!([] Tensor, "Tensor", |this| this.shape());
 
-fn describe(rows: &impl OneBuffer, path: &str) -> Result<(Strided, DataType), MemberError> {
-    let member = Strided::of(rows, path)?;
-    let code = type_code(member.element);
-    let code = code.ok_or_else(|| member.wrong_type(path, "a number or `bool`"))?;
-    let bits = 8 * member.element.ty.size() as u8;
-    Ok((member, DataType { code, bits, lanes: 1 }))
+/// A tensor before anything keeps its memory alive.
+#[doc(hidden)]
+pub struct Unowned {
+    member: Strided,
+    data_type: DataType,
+    device: (i32, i32),
+}
+
+impl Unowned {
+    pub fn new<T: PodRow>(
+        rows: RawView<T>,
+        path: &str,
+        device: (i32, i32),
+    ) -> Result<Self, MemberError> {
+        let member = Strided::of_columns(rows, path)?;
+        let code = type_code(member.element);
+        let code = code.ok_or_else(|| member.wrong_type(path, "a number or `bool`"))?;
+        let bits = 8 * member.element.ty.size() as u8;
+        Ok(Self { member, data_type: DataType { code, bits, lanes: 1 }, device })
+    }
+
+    /// # Safety
+    ///
+    /// The rows lie in one allocation on that device, which `owner` keeps borrowed: exclusively if
+    /// `writable`.
+    pub unsafe fn owned_by(self, owner: Box<dyn Send>, writable: bool) -> Tensor {
+        Tensor::new(self, if writable { 0 } else { READ_ONLY }, owner)
+    }
 }
 
 /// The `DLDataTypeCode`.

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use allocator_api2::alloc::Allocator;
 
+use crate::kernel::RawView;
 use crate::members::raw::placed_fields;
 use crate::row::cursor::Pointer;
 use crate::shape::{Kind, LeafType, Shape};
@@ -84,14 +85,20 @@ struct Levels {
 }
 
 impl Strided {
+    #[cfg(feature = "ndarray")]
     pub fn of<B: OneBuffer>(rows: &B, path: &str) -> Result<Self, MemberError> {
-        let row = <B::Row as crate::Soa>::SHAPE;
+        Self::of_columns(RawView::<B::Row>::of(rows), path)
+    }
+
+    /// The rows lie in one allocation, which may be a device's.
+    pub fn of_columns<T: PodRow>(rows: RawView<T>, path: &str) -> Result<Self, MemberError> {
+        let row = T::SHAPE;
         let missing = || MemberError::Missing { row: row.type_name(), path: path.to_string() };
         let irregular = || MemberError::Irregular { path: path.to_string() };
         let (first, shape) = follow(row, path).ok_or_else(missing)?;
         let Levels { outer, inner, element } = levels(shape).ok_or_else(irregular)?;
 
-        let starts = &rows.table().pointers()[first..][..shape.column_count()];
+        let starts = &rows.starts()[first..][..shape.column_count()];
         let distance = |pair: &[Pointer]| pair[1].addr().get().wrapping_sub(pair[0].addr().get());
         let (pitch, size) = (starts.windows(2).next().map_or(0, distance), element.ty.size());
         if size == 0 || pitch % size != 0 || starts.windows(2).any(|it| distance(it) != pitch) {
@@ -103,7 +110,7 @@ impl Strided {
         };
         let row_stride = inner.iter().product();
         let strides = [&[row_stride][..], &dense(&outer, pitch / size), &dense(&inner, 1)].concat();
-        let sizes = [&[rows.len()][..], &outer, &inner].concat();
+        let sizes = [&[rows.rows()][..], &outer, &inner].concat();
         Ok(Self { start: starts[0], sizes, strides, element })
     }
 

@@ -57,6 +57,11 @@ pub(crate) trait Driver: Send + Sync + 'static {
     /// What the device is, for people.
     fn description(&self) -> String;
     fn facts(&self) -> &Facts;
+    /// Its number among the devices of its vendor.
+    #[cfg_attr(not(feature = "dlpack"), allow(dead_code))]
+    fn ordinal(&self) -> i32 {
+        0
+    }
     /// Whether [`compile`](Self::compile) can work at all.
     fn check_compiler(&self) -> Result<()>;
     fn compile(&self, unit: &Unit) -> Result<Binary>;
@@ -90,6 +95,11 @@ pub(crate) trait Driver: Send + Sync + 'static {
     unsafe fn destroy_stream(&self, stream: Handle) -> Result<()>;
     /// Even if it fails, none of the stream's work goes on afterwards.
     unsafe fn synchronize(&self, stream: Handle) -> Result<()>;
+    /// The same for every stream of the device.
+    #[cfg_attr(not(feature = "dlpack"), allow(dead_code))]
+    unsafe fn synchronize_all(&self) -> Result<()> {
+        Ok(())
+    }
 
     unsafe fn create_event(&self, timed: bool) -> Result<Handle>;
     unsafe fn destroy_event(&self, event: Handle) -> Result<()>;

@@ -74,7 +74,8 @@ impl Runtime {
 impl Mark {
     pub fn wait(&self) -> Result<()> {
         // SAFETY: the event is live.
-        unsafe { self.context.driver.enter()?.wait_for(self.event) }.inspect(|()| self.ticket.pass())
+        unsafe { self.context.driver.enter()?.wait_for(self.event) }
+            .inspect(|()| self.ticket.pass())
     }
 
     /// Waits where no error can be reported.

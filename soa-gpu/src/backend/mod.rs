@@ -23,6 +23,8 @@ pub use function::{Fault, Function};
 pub use memory::{Memory, PinnedBytes};
 pub use pool::{MemoryPool, PoolUsage};
 pub use runtime::Runtime;
+#[cfg(feature = "cuda")]
+pub use stream::Keeper;
 
 /// Locks state that is consistent wherever a panic can start.
 pub fn lock<T>(state: &Mutex<T>) -> MutexGuard<'_, T> {

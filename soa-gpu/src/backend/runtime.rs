@@ -1,7 +1,7 @@
 //! One stream of a device, and what the streams of a device share.
 
 use std::collections::HashMap;
-use std::ffi::CString;
+use std::ffi::{CString, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex};
 
@@ -43,7 +43,7 @@ impl Drop for Open {
 impl Runtime {
     /// The default stream of a device.
     pub(super) fn new(driver: impl Driver) -> Self {
-        Self::adopt(driver, Handle::DEFAULT_STREAM, Box::new(()))
+        Self::adopt(driver, Handle::DEFAULT_STREAM, Arc::new(()))
     }
 
     /// A stream that is not destroyed here.
@@ -81,6 +81,28 @@ impl Runtime {
     #[inline]
     pub(super) fn enter(&self) -> Result<(Entered<'_>, Handle)> {
         Ok((self.0.context.driver.enter()?, self.0.stream.handle))
+    }
+
+    /// The driver's handle of the stream.
+    pub fn handle(&self) -> *mut c_void {
+        self.0.stream.handle.0
+    }
+
+    #[cfg(feature = "cuda")]
+    pub fn keeper(&self) -> Option<&Keeper> {
+        self.0.stream.keeper.as_ref()
+    }
+
+    #[cfg(feature = "dlpack")]
+    pub fn ordinal(&self) -> i32 {
+        self.0.context.driver.ordinal()
+    }
+
+    /// Waits for every stream of the device, whoever made it, where no error can be reported.
+    #[cfg(feature = "dlpack")]
+    pub fn settle_all_streams(&self) {
+        // SAFETY: the device is entered.
+        let _ = self.0.context.driver.enter_to_release().map(|it| unsafe { it.synchronize_all() });
     }
 
     pub fn description(&self) -> String {
@@ -165,7 +187,9 @@ impl Runtime {
         let outcome = catch_unwind(AssertUnwindSafe(work));
         // SAFETY: the device is entered, and the stream is open.
         let waited = unsafe { self.0.stream.synchronize() };
-        outcome.unwrap_or_else(|panic| resume_unwind(panic)).and_then(|value| waited.map(|()| value))
+        outcome
+            .unwrap_or_else(|panic| resume_unwind(panic))
+            .and_then(|value| waited.map(|()| value))
     }
 
     /// Queues a fill.

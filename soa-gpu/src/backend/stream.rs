@@ -10,7 +10,7 @@ use super::lock;
 use crate::Result;
 
 /// Whatever keeps another library's stream alive.
-pub type Keeper = Box<dyn Any + Send + Sync>;
+pub type Keeper = Arc<dyn Any + Send + Sync>;
 
 /// Idle memory that was last used on a stream keeps it alive.
 pub(super) struct Stream {

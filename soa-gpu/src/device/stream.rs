@@ -1,5 +1,6 @@
 //! Streams and events.
 
+use std::ffi::c_void;
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
@@ -7,6 +8,12 @@ use std::time::Duration;
 use super::Device;
 use crate::backend::Mark;
 use crate::{Error, Result};
+
+/// A name that no other stream has.
+fn stream_name(hardware: &str) -> String {
+    static STREAMS: AtomicU64 = AtomicU64::new(1);
+    format!("{hardware}#{}", STREAMS.fetch_add(1, Relaxed))
+}
 
 impl Device {
     /// Another stream of this device: a `Device` whose work can overlap with this one's.
@@ -20,14 +27,42 @@ impl Device {
     ///
     /// If the driver refuses.
     pub fn new_stream(&self) -> Result<Self> {
-        static STREAMS: AtomicU64 = AtomicU64::new(1);
-        let name = format!("{}#{}", self.hardware(), STREAMS.fetch_add(1, Relaxed));
-        Ok(Self::assemble(
-            name,
-            self.backend(),
-            self.choice().clone(),
-            self.runtime().new_stream()?,
-        ))
+        let (name, runtime) = (stream_name(self.hardware()), self.runtime().new_stream()?);
+        Ok(Self::assemble(name, self.backend(), self.choice().clone(), runtime))
+    }
+
+    /// Its `CUstream` or `hipStream_t`, on which a program can queue work of its own, in order with
+    /// the library's. It is null for the default stream, and on `cpu` and `emulator`.
+    pub fn raw_stream(&self) -> *mut c_void {
+        self.runtime().handle()
+    }
+
+    /// The device for another library's stream. `open` also gives the name of its hardware.
+    #[cfg(any(feature = "cuda", feature = "hip"))]
+    pub(crate) fn adopt(
+        backend: crate::Backend,
+        stream: *mut c_void,
+        open: impl FnOnce() -> Result<(String, crate::backend::Runtime)>,
+    ) -> Result<Self> {
+        // Both vendors use this value.
+        const PER_THREAD: usize = 2;
+        if stream.addr() == PER_THREAD {
+            let reason =
+                "the per-thread stream is another one on each thread; create a stream".into();
+            return Err(Error::Foreign { what: "stream", reason });
+        }
+        let (hardware, runtime) = open()?;
+        let choice = super::Choice { reason: "it is the program's own", passed_over: Vec::new() };
+        Ok(Self::assemble(stream_name(&hardware), backend, choice, runtime))
+    }
+
+    /// Checks that this device can hold a buffer of that vendor.
+    #[cfg(any(feature = "cust", feature = "hip-sys"))]
+    pub(crate) fn require(&self, backend: crate::Backend) -> Result<()> {
+        (self.backend() == backend).then_some(()).ok_or_else(|| Error::Foreign {
+            what: "buffer",
+            reason: format!("it does not lie on `{}`", self.name()),
+        })
     }
 
     /// The name with no stream.

@@ -4,7 +4,8 @@ mod emit;
 mod names;
 mod types;
 
-use std::fmt;
+use std::path::Path;
+use std::{fmt, fs, io};
 
 use soa_core::PodRow;
 pub(crate) use types::{Spelling, Types, same as same_type};
@@ -19,7 +20,8 @@ pub(crate) use device_files;
 
 /// A C++ header for `pod` structs, the same for CUDA, HIP and the emulator. It prints as its text.
 ///
-/// A [`Source`](crate::Source) has one already; this is for reading it.
+/// A [`Source`](crate::Source) has one already; this is for reading it, or for
+/// [writing](Self::write) it to a file.
 ///
 /// ```
 /// use soa_core::Soa;
@@ -56,6 +58,24 @@ impl Header {
     pub fn declare_as<T: PodRow>(mut self, name: &str) -> Self {
         self.types.add(T::SHAPE, Some(name));
         self
+    }
+
+    /// Writes it as a file for nvcc or hipcc, from a build script for example. A file that already
+    /// has that text is not touched, so nothing is rebuilt.
+    ///
+    /// In this form a failed range check traps. Define `SOA_RANGE_CHECKS` as 0 to remove the checks.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be written. The message names it.
+    pub fn write(&self, path: impl AsRef<Path>) -> io::Result<()> {
+        let (path, text) = (path.as_ref(), format!("{}{self}", include_str!("standalone.cuh")));
+        if fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
+            return Ok(());
+        }
+        fs::write(path, text).map_err(|error| {
+            io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
+        })
     }
 }
 

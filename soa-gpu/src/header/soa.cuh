@@ -41,9 +41,11 @@ struct Fault {
 
 }  // namespace soa
 
+#ifndef SOA_STANDALONE
 extern "C" {
 __device__ __attribute__((used)) soa::Fault soa_fault;
 }
+#endif
 
 namespace soa {
 
@@ -70,11 +72,17 @@ SOA_INLINE void stop_thread() {
 }
 
 SOA_INLINE void report(Failure failure, u64 index, u64 size) {
+#if defined(SOA_STANDALONE) && defined(__AMDGCN__)
+  __builtin_trap();
+#elif defined(SOA_STANDALONE)
+  __trap();
+#else
   if (atomicCAS(&soa_fault.failed, 0ull, u64(failure)) == 0) {
     soa_fault.index = index;
     soa_fault.size = size;
   }
   __threadfence();
+#endif
 }
 
 SOA_INLINE void check_index(u64 index, u64 size) {

@@ -136,4 +136,6 @@ mod manual {
     struct Transfers;
     #[doc = include_str!("../../../docs/device-composition.md")]
     struct DeviceComposition;
+    #[doc = include_str!("../../../docs/interop.md")]
+    struct Interop;
 }

@@ -11,8 +11,6 @@ from numpy.typing import NDArray
 from built import BUILT
 
 LIBRARY = ctypes.CDLL(str(BUILT / "libsoa_ecosystem.so"))
-for function in ("shared_member", "owned_cov", "shared_id_address", "live_tensors"):
-    getattr(LIBRARY, function).restype = ctypes.c_size_t
 
 NAME = b"dltensor_versioned"
 NEW_CAPSULE = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p)
@@ -35,7 +33,14 @@ def take(address: int) -> NDArray[np.generic]:
     return np.from_dlpack(Producer(address))
 
 
-class DLPack(unittest.TestCase):
+class HostColumns(unittest.TestCase):
+    prefix = ""
+
+    def call(self, name: str, *arguments: bytes | int) -> int:
+        function = getattr(LIBRARY, self.prefix + name)
+        function.restype = ctypes.c_size_t
+        return int(function(*arguments))
+
     def test_each_member_has_its_type_shape_and_values(self) -> None:
         cov = np.arange(30, dtype=np.float64).reshape(5, 3, 2)
         members: dict[str, NDArray[np.generic]] = {
@@ -51,20 +56,24 @@ class DLPack(unittest.TestCase):
         }
         for path, expected in members.items():
             with self.subTest(path):
-                found = take(LIBRARY.shared_member(path.encode()))
+                found = take(self.call("shared_member", path.encode()))
                 assert_array_equal(found, expected, strict=True)
 
     def test_a_shared_tensor_is_the_column_itself_until_it_is_dropped(self) -> None:
-        before = LIBRARY.live_tensors()
-        array = take(LIBRARY.shared_member(b"id"))
-        self.assertEqual(array.ctypes.data, LIBRARY.shared_id_address())
+        before = self.call("live_tensors")
+        array = take(self.call("shared_member", b"id"))
+        self.assertEqual(array.ctypes.data, self.call("shared_id_address"))
         self.assertFalse(array.flags.writeable)
-        self.assertEqual(LIBRARY.live_tensors(), before + 1)
+        self.assertEqual(self.call("live_tensors"), before + 1)
         del array
-        self.assertEqual(LIBRARY.live_tensors(), before)
+        self.assertEqual(self.call("live_tensors"), before)
 
     def test_an_owned_tensor_is_writable_and_may_be_empty(self) -> None:
-        array = take(LIBRARY.owned_cov(2))
+        array = take(self.call("owned_cov", 2))
         array[1] = 0
         self.assertEqual(array.sum(), 15)
-        self.assertEqual(take(LIBRARY.owned_cov(0)).shape, (0, 3, 2))
+        self.assertEqual(take(self.call("owned_cov", 0)).shape, (0, 3, 2))
+
+
+class DeviceColumns(HostColumns):
+    prefix = "device_"

@@ -7,6 +7,7 @@ use std::sync::{Arc, LazyLock};
 use half::f16;
 use soa_core::dlpack::Tensor;
 use soa_core::{Soa, SoaVec};
+use soa_gpu::{Device, DeviceCollection, DeviceVec};
 
 use crate::rows::{Charge, Point};
 
@@ -65,4 +66,41 @@ extern "C" fn shared_id_address() -> usize {
 #[unsafe(no_mangle)]
 extern "C" fn live_tensors() -> usize {
     Arc::strong_count(&SHARED) - 1
+}
+
+fn cpu() -> Device {
+    Device::open("cpu").expect("it needs nothing")
+}
+
+static ON_DEVICE: LazyLock<Arc<DeviceCollection<Hit>>> =
+    LazyLock::new(|| Arc::new(cpu().upload(&hits(5)).expect("five rows fit")));
+
+/// A member of the same five rows on the device `cpu`, or null.
+///
+/// # Safety
+///
+/// `path` is a C string.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn device_shared_member(path: *const c_char) -> Option<NonNull<c_void>> {
+    // SAFETY: the caller's promise.
+    let path = unsafe { CStr::from_ptr(path) }.to_str().ok()?;
+    ON_DEVICE.to_dlpack(path).ok().map(Tensor::into_raw)
+}
+
+/// The member `cov` of `len` new rows, in a vector with room for more.
+#[unsafe(no_mangle)]
+extern "C" fn device_owned_cov(len: u8) -> Option<NonNull<c_void>> {
+    let mut rows = DeviceVec::with_capacity(&cpu(), 100).ok()?;
+    rows.extend(&hits(len)).ok()?;
+    rows.into_dlpack("cov").ok().map(Tensor::into_raw)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn device_shared_id_address() -> u64 {
+    ON_DEVICE.column_base(|c| c.id).address()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn device_live_tensors() -> usize {
+    Arc::strong_count(&ON_DEVICE) - 1
 }

@@ -1,4 +1,5 @@
 //! The CUDA driver API. Device 0 is too old for the fake NVRTC, and device 1 is an sm_90.
+//! Beside their primary contexts, one more can be created on device 1.
 
 use std::cell::RefCell;
 use std::ffi::{c_char, c_void};
@@ -12,7 +13,7 @@ const COMPUTE_CAPABILITY: [i32; DEVICES] = [60, 90];
 const FIRST_CONTEXT: usize = 0xC000;
 
 thread_local! {
-    /// The devices whose contexts this thread has pushed.
+    /// The contexts that this thread has pushed.
     static STACK: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -51,7 +52,7 @@ impl Machine {
     }
 
     fn architecture(&self) -> Result<String> {
-        Ok(format!("sm_{}", COMPUTE_CAPABILITY[self.current()?]))
+        Ok(format!("sm_{}", COMPUTE_CAPABILITY[self.current()?.min(DEVICES - 1)]))
     }
 
     fn current(&self) -> Result<usize> {
@@ -119,6 +120,26 @@ exports! { status, machine;
         let device = machine.device(device)?;
         machine.retained[device] = machine.retained[device].checked_sub(1).ok_or(Refusal::WrongContext)?;
     }
+    fn cuDevicePrimaryCtxGetState(device: i32, flags: *mut u32, active: *mut i32) {
+        (*flags, *active) = (0, (machine.retained[machine.device(device)?] > 0).into());
+    }
+    fn cuCtxCreate_v4(out: *mut usize, parameters: usize, flags: u32, device: i32) {
+        require(machine.device(device)? == DEVICES - 1 && machine.retained[DEVICES] == 0, Refusal::NotSupported)?;
+        machine.retained[DEVICES] = 1;
+        STACK.with_borrow_mut(|stack| stack.push(DEVICES));
+        *out = FIRST_CONTEXT + DEVICES;
+    }
+    fn cuCtxDestroy_v2(context: usize) {
+        require(machine.retained_device(context)? == DEVICES, Refusal::WrongContext)?;
+        machine.retained[DEVICES] = 0;
+        STACK.with_borrow_mut(|stack| stack.pop_if(|top| *top == DEVICES));
+    }
+    fn cuCtxGetDevice(out: *mut i32) {
+        *out = machine.current()?.min(DEVICES - 1) as i32;
+    }
+    fn cuCtxSynchronize() {
+        machine.synchronize_all(machine.context()?)?;
+    }
     fn cuCtxPushCurrent_v2(context: usize) {
         let device = machine.retained_device(context)?;
         STACK.with_borrow_mut(|stack| stack.push(device));
@@ -160,13 +181,22 @@ exports! { status, machine;
     fn cuMemcpyDtoHAsync_v2(to: usize, from: usize, bytes: usize, stream: usize) {
         machine.download(machine.on(stream)?, to, from, bytes)?;
     }
+    fn cuMemcpyHtoD_v2(to: usize, from: usize, bytes: usize) {
+        machine.upload(machine.on(0)?, to, from, bytes)?;
+        machine.synchronize(machine.on(0)?)?;
+    }
+    fn cuMemcpyDtoH_v2(to: usize, from: usize, bytes: usize) {
+        machine.download(machine.on(0)?, to, from, bytes)?;
+        machine.synchronize(machine.on(0)?)?;
+    }
     fn cuMemcpyDtoDAsync_v2(to: usize, from: usize, bytes: usize, stream: usize) {
         machine.copy(machine.on(stream)?, to, from, bytes)?;
     }
     fn cuModuleLoadDataEx(out: *mut usize, image: *const u8, count: u32, options: *const [u32; 2], values: *const [usize; 2]) {
         // The only options known here are the error log and its size.
-        require(count == 2 && *options == [5, 6], Refusal::InvalidValue)?;
-        let [log, room] = *values;
+        require(count == 0 || (count == 2 && *options == [5, 6]), Refusal::InvalidValue)?;
+        let mut no_log = 0u8;
+        let [log, room] = if count == 0 { [&raw mut no_log as usize, 1] } else { *values };
         let loaded = machine.load(machine.context()?, &machine.architecture()?, image);
         *out = loaded.inspect_err(|refusal| put_text(log as *mut u8, room, &format!("fake log: {refusal:?}")))?;
     }
@@ -196,6 +226,15 @@ exports! { status, machine;
     }
     fn cuStreamCreate(out: *mut usize, flags: u32) {
         *out = machine.create_stream(machine.context()?, flags)?;
+    }
+    // Such a stream may be ordered with the default one, but nothing here relies on that.
+    fn cuStreamCreateWithPriority(out: *mut usize, flags: u32, priority: i32) {
+        *out = machine.create_stream(machine.context()?, flags | 1)?;
+    }
+    fn cuStreamGetCtx(stream: usize, out: *mut usize) {
+        let owner = if stream == 0 { machine.context() } else { machine.streams.owner(stream) };
+        let Owner::Cuda(context) = owner? else { return Err(Refusal::BadHandle) };
+        *out = FIRST_CONTEXT + context;
     }
     fn cuStreamDestroy_v2(stream: usize) {
         machine.destroy_stream(machine.on(stream)?)?;

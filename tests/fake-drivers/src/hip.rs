@@ -89,6 +89,12 @@ exports! { status, machine;
             machine.free(current(), address)?;
         }
     }
+    fn hipMemGetAddressRange(start: *mut usize, bytes: *mut usize, address: usize) {
+        (*start, *bytes) = machine.memory.range(address)?;
+    }
+    fn hipDeviceSynchronize() {
+        machine.synchronize_all(current())?;
+    }
     fn hipHostMalloc(out: *mut usize, bytes: usize, flags: u32) {
         *out = machine.allocate_pinned(bytes, flags)?;
     }

@@ -43,8 +43,8 @@ pub fn require(condition: bool, otherwise: Refusal) -> Result {
 #[derive(Default)]
 pub struct Machine {
     pub cuda_initialised: bool,
-    /// How often each device's primary context is retained.
-    pub retained: [usize; DEVICES],
+    /// How often each device's primary context is retained, and whether the last has a second one.
+    pub retained: [usize; DEVICES + 1],
     pub memory: Memory,
     /// The size of each pinned allocation, by address.
     pub pinned: HashMap<usize, usize>,

@@ -9,7 +9,7 @@ const PAGE: usize = 1 << 16;
 /// Past this size, memory is not dirtied, so that a huge allocation costs nothing until it is used.
 const DIRTY_BELOW: usize = 64 << 20;
 
-/// A device of one vendor.
+/// A context of CUDA, or a device of HIP.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Owner {
     Cuda(usize),
@@ -39,7 +39,7 @@ impl Owner {
 
     /// The most shared memory that a block can have.
     pub fn shared_bytes(self) -> usize {
-        if self == Self::Cuda(1) { 227 << 10 } else { 64 << 10 }
+        if matches!(self, Self::Cuda(1..)) { 227 << 10 } else { 64 << 10 }
     }
 }
 
@@ -106,6 +106,12 @@ impl Memory {
 
     pub fn check(&self, owner: Owner, address: usize, bytes: usize) -> Result {
         self.find(owner, address, bytes).map(drop)
+    }
+
+    /// The start and the size of the allocation that holds `address`.
+    pub fn range(&self, address: usize) -> Result<(usize, usize)> {
+        let last = self.0.range(..=address).next_back().map(|(&start, it)| (start, it.bytes));
+        last.filter(|(start, bytes)| address - start < *bytes).ok_or(Refusal::NotFound)
     }
 
     /// The size of the allocation that starts at `address`.

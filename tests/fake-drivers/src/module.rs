@@ -43,7 +43,10 @@ impl Machine {
             if let Some(image) = Image::read(image) {
                 let specific = architecture.starts_with("sm_")
                     && image.architecture == format!("{architecture}a");
-                require(image.architecture == architecture || specific, Refusal::BadImage)?;
+                // AMD code that names no features runs with any.
+                let general = architecture.split(':').next() == Some(image.architecture);
+                let suits = image.architecture == architecture || specific || general;
+                require(suits, Refusal::BadImage)?;
                 let module =
                     emulator::Module::load(image.library).map_err(|_| Refusal::BadImage)?;
                 self.memory.add_global(owner, module.fault_record() as usize, 24);

@@ -56,6 +56,10 @@ impl Streams {
         )
     }
 
+    pub fn owner(&self, handle: usize) -> Result<Owner> {
+        self.streams.keys().find(|id| id.1 == handle).map(|id| id.0).ok_or(Refusal::BadHandle)
+    }
+
     fn get(&mut self, id: StreamId) -> Result<&mut Stream> {
         require(id.1 == 0 || self.streams.contains_key(&id), Refusal::BadHandle)?;
         Ok(self.streams.entry(id).or_default())
@@ -116,6 +120,11 @@ impl Machine {
         self.advance((id, end))
     }
 
+    pub fn synchronize_all(&mut self, owner: Owner) -> Result {
+        let own: Vec<_> = self.streams.streams.keys().filter(|id| id.0 == owner).copied().collect();
+        own.into_iter().try_for_each(|id| self.synchronize(id))
+    }
+
     pub fn create_event(&mut self, owner: Owner, flags: u32) -> Result<usize> {
         // The one flag that is known here turns timing off.
         require(flags & !2 == 0, Refusal::InvalidValue)?;
@@ -151,7 +160,8 @@ impl Machine {
 
     pub fn hold_until(&mut self, id: StreamId, event: usize, flags: u32) -> Result {
         require(flags == 0, Refusal::InvalidValue)?;
-        let position = self.position(event)?;
+        // An event that was never recorded holds nothing back.
+        let Some(position) = self.streams.event(event)?.position else { return Ok(()) };
         self.queue(id, Vec::new(), Box::new(move |machine| machine.advance(position)))
     }
 

@@ -43,6 +43,10 @@ impl Driver for Cuda {
         &self.facts
     }
 
+    fn ordinal(&self) -> i32 {
+        self.ordinal
+    }
+
     fn check_compiler(&self) -> Result<()> {
         let (compiler, driver) = (nvrtc::version()?, self.driver_version / 1000);
         if compiler > driver {
@@ -62,7 +66,7 @@ impl Driver for Cuda {
     }
 
     fn make_current(&self) -> Result<i32> {
-        // SAFETY: the context is retained.
+        // SAFETY: the context is live.
         unsafe { call!(cuCtxPushCurrent_v2(self.context)) }.map(|()| 0)
     }
 
@@ -120,6 +124,9 @@ impl Driver for Cuda {
         }
         fn synchronize(stream: Handle) -> Result<()> {
             call!(cuStreamSynchronize(stream.0.cast()))
+        }
+        fn synchronize_all() -> Result<()> {
+            call!(cuCtxSynchronize())
         }
 
         fn create_event(timed: bool) -> Result<Handle> {

@@ -23,6 +23,10 @@ impl Driver for Hip {
         &self.facts
     }
 
+    fn ordinal(&self) -> i32 {
+        self.ordinal
+    }
+
     fn check_compiler(&self) -> Result<()> {
         check_present().map_err(Error::no_compiler)
     }
@@ -100,6 +104,9 @@ impl Driver for Hip {
         }
         fn synchronize(stream: Handle) -> Result<()> {
             call!(hipStreamSynchronize(stream.0.cast()))
+        }
+        fn synchronize_all() -> Result<()> {
+            call!(hipDeviceSynchronize())
         }
 
         fn create_event(timed: bool) -> Result<Handle> {

@@ -3,11 +3,13 @@
 mod driver;
 mod hiprtc;
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_void};
+use std::sync::Arc;
 
 use cubecl_hip_sys as sys;
 pub use hiprtc::compile;
 
+use super::driver::Handle;
 use super::{Facts, Runtime};
 use crate::{Error, Result};
 
@@ -45,7 +47,24 @@ pub fn count() -> Result<usize, String> {
 
 /// Opens a device whose ordinal is below [`count`].
 pub fn open(ordinal: usize) -> Result<Runtime> {
-    let ordinal = ordinal as i32;
+    describe(ordinal as i32).map(Runtime::new)
+}
+
+/// Works on another library's stream, and gives the name of its device.
+///
+/// # Safety
+///
+/// The stream is one of the current device, and outlives all that is made here.
+pub unsafe fn adopt(stream: *mut c_void) -> Result<(String, Runtime)> {
+    count().map_err(|reason| Error::Unavailable { device: "hip".into(), reason })?;
+    let mut ordinal = 0;
+    // SAFETY: the runtime is present.
+    unsafe { call!(hipGetDevice(&mut ordinal)) }?;
+    let runtime = Runtime::adopt(describe(ordinal)?, Handle(stream), Arc::new(()));
+    Ok((format!("hip:{ordinal}"), runtime))
+}
+
+fn describe(ordinal: i32) -> Result<Hip> {
     // SAFETY: the runtime is present, and the properties are plain numbers.
     let properties = unsafe {
         let mut properties: sys::hipDeviceProp_tR0600 = std::mem::zeroed();
@@ -67,7 +86,7 @@ pub fn open(ordinal: usize) -> Result<Runtime> {
         shared_bytes: properties.sharedMemPerBlock,
         memory_bytes: Some(properties.totalGlobalMem),
     };
-    Ok(Runtime::new(Hip { ordinal, name: text(&properties.name), target, facts }))
+    Ok(Hip { ordinal, name: text(&properties.name), target, facts })
 }
 
 struct Hip {

@@ -1,10 +1,10 @@
 //! Allocation, and copies of whole collections. None of it needs a compiler.
 
 use libtest_mimic::Trial;
-use soa_core::{Collection, SoaVec};
+use soa_core::{Collection, DevicePtr, SoaVec};
 use soa_device_tests::assert_fails;
 use soa_device_tests::rows::{Byte, Constants, Event, Hit, Nothing, hit};
-use soa_gpu::{Device, DeviceCollection, PinnedCollection};
+use soa_gpu::{Device, DeviceArray, DeviceCollection, DeviceCollectionMut, PinnedCollection};
 
 use super::LENGTHS;
 
@@ -21,6 +21,7 @@ pub fn trials(device: &Device) -> Vec<Trial> {
         a_shorter_collection_fills_the_first_rows,
         a_collection_is_copied_between_devices,
         reused_memory_shows_nothing_of_its_past,
+        a_foreign_buffer_is_viewed_if_it_fits,
     }
 }
 
@@ -156,4 +157,31 @@ fn reused_memory_shows_nothing_of_its_past(device: &Device) {
         );
     }
     assert_eq!(device.memory_pool().usage().allocations, 2);
+}
+
+fn a_foreign_buffer_is_viewed_if_it_fits(device: &Device) {
+    let mut event = Collection::from_fn(33, Event { total: 7, gain: 1.5 }, hit);
+    let buffer = DeviceArray::upload(device, event.as_bytes()).unwrap();
+    let (start, bytes) = (buffer.as_slice().base(), buffer.len());
+    // SAFETY: what is accepted is a whole collection, which nothing else uses meanwhile.
+    let view = |start, bytes, len| unsafe {
+        DeviceCollectionMut::<Hit, Event>::from_raw_parts(device, start, bytes, len)
+    };
+    assert_fails(view(start, bytes, 100), "too short");
+    assert_fails(view(start, bytes, 1), "too long");
+    assert_fails(view(start, bytes, usize::MAX), "capacity overflow");
+    assert_fails(view(start.add(8), bytes, 33), "multiple of 128");
+    assert_fails(view(DevicePtr::NULL, bytes, 33), "its address is 0x0");
+    // SAFETY: there are no bytes.
+    let empty =
+        unsafe { DeviceCollectionMut::<Hit>::from_raw_parts(device, DevicePtr::NULL, 0, 0) };
+    assert!(empty.unwrap().download().unwrap().is_empty());
+
+    let mut rows = view(start, bytes, 33).unwrap();
+    assert_eq!(rows.scalars().download().unwrap().total, 7);
+    rows.view_mut().slice(32..).upload_from(&SoaVec::from([hit(99)])).unwrap();
+    event.slice_mut(32..).clone_from_slice(&[hit(99)]);
+    assert!(rows.download().unwrap().as_bytes() == event.as_bytes());
+    drop(rows);
+    assert!(buffer.download().unwrap() == event.as_bytes());
 }
