@@ -28,6 +28,9 @@ unsafe fn convert<T: PodRow>(
     columns: RawView<T>,
     to_columns: bool,
 ) -> Result<()> {
+    if size_of::<T>() == 0 {
+        return Ok(());
+    }
     if device.backend() != Backend::Cpu {
         let sides = (pieces::address(structs.0.cast()), columns.starts(), columns.rows());
         // SAFETY: the caller's promise.

@@ -98,7 +98,7 @@ impl Device {
         (structs, starts, rows): (u64, &[NonNull<u8>], usize),
         to_columns: bool,
     ) -> Result<()> {
-        if rows == 0 || row.size == 0 || row.columns.is_empty() {
+        if rows == 0 || row.columns.is_empty() {
             return Ok(());
         }
         let (runtime, tile_rows) = (self.runtime(), row.tile_rows());

@@ -15,10 +15,14 @@ use soa_gpu::Device;
 const LENGTHS: [usize; 5] = [0, 1, 33, 1024, 50_000];
 
 pub fn trials(device: &Device, runs_rows: bool) -> Vec<Trial> {
-    let mut trials = whole::trials(device);
+    let mut trials = structs::trials(device, runs_rows);
+    // Only the transposes have threads that work together, and so can depend on their order.
+    if device.name() == "emulator:reversed" {
+        return trials;
+    }
+    trials.extend(whole::trials(device));
     trials.extend(parts::trials(device, runs_rows));
     trials.extend(pools::trials(device));
-    trials.extend(structs::trials(device, runs_rows));
     trials.extend(streams::trials(device, runs_rows));
     trials.extend(chunks::trials(device, runs_rows));
     trials
