@@ -70,6 +70,7 @@ fn the_memory_of_another_stream_is_reused_once_its_work_is_done(device: &Device)
         let earlier = stream.record().unwrap();
         drop(allocate(&stream));
         earlier.wait().unwrap();
+        drop(earlier);
         // A GPU may still be filling that block.
         let (before, _held) = (allocations(), allocate(device));
         assert_eq!(allocations() - before, u64::from(device.backend().is_gpu()));
