@@ -27,7 +27,7 @@ enum Size {
 
 /// The sizes that the targets are judged at.
 const TIERS: [Size; 3] =
-    [Size::Tier("L2", 280_000), Size::Tier("L3", 8_400_000), Size::Tier("memory", 224_000_000)];
+    [Size::Tier("L2", 280_000), Size::Tier("L3", 8_400_000), Size::Tier("memory", 168_000_000)];
 const SIZES: [Size; 7] = [
     Size::Rows(10),
     Size::Rows(100),
@@ -56,10 +56,12 @@ fn main() -> std::io::Result<()> {
     // of a program that has run for a while, so that no contender depends on those before it.
     drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
 
-    let mut results = cell::Results::new(timing::criterion(40, 10));
-    for run in [mixed::run, narrow::run, wide::run, named::run] {
+    let mut results = cell::Results::new(timing::criterion(30, 10));
+    for run in [mixed::run, narrow::run, wide::run] {
         SIZES.into_iter().for_each(|size| run(&mut results, size));
     }
+    // With a `String`, the allocator sets the pace, and the last tier would take minutes.
+    SIZES[..SIZES.len() - 1].iter().for_each(|&size| named::run(&mut results, size));
     let limits = limits::table(&mut results);
 
     let tables = report::tables(&results) + &limits;

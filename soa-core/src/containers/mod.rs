@@ -1,6 +1,7 @@
 //! Owners of rows. Each is one allocation with aligned columns.
 
 mod aligned_bytes;
+pub(crate) mod aside;
 pub(crate) mod block;
 mod collection;
 pub(crate) mod convert;

@@ -2,7 +2,8 @@
 
 #![allow(missing_docs)]
 
-use super::operand::{Lengths, Operand, Rows};
+use super::Operand;
+use super::rows::{Lengths, Rows};
 use crate::row::cursor::Pointer;
 use crate::{Error, Mut, Soa, ViewMut};
 

@@ -12,7 +12,7 @@ use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
 use super::SimdLevel;
-use super::operand::Rows;
+use super::rows::Rows;
 
 type Bytes = [MaybeUninit<u8>];
 

@@ -2,20 +2,22 @@
 
 pub(crate) mod adapters;
 mod entry;
-pub(crate) mod operand;
+mod operand;
 #[cfg(feature = "std")]
 mod parallel;
 #[cfg(all(feature = "std", target_arch = "x86_64"))]
 mod race;
 pub(crate) mod reduce;
+pub(crate) mod rows;
 mod simd;
+mod tuples;
 
 pub use operand::{Operand, RowIndex};
 pub use simd::SimdLevel;
 
 use crate::error::or_raise;
 use crate::{Error, Mut, Ref, Soa, SoaSlice};
-use operand::{Indices, Lengths, Rows};
+use rows::{Indices, Lengths, Rows};
 
 /// Joins [operands](Operand) of one length, to run the tuned loop over all of them.
 ///

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::entry;
-use super::operand::Rows;
+use super::rows::Rows;
 
 /// Less work than this is done sooner than sleeping threads can wake and share it.
 const WORTH_SHARING: Duration = Duration::from_micros(100);

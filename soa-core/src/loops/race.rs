@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::operand::Rows;
+use super::rows::Rows;
 use super::{SimdLevel, entry};
 
 /// Shorter loops mostly stay in the caches, and their trials would be too brief to time.

@@ -5,7 +5,7 @@ use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
 use super::entry;
-use super::operand::{Lengths, Rows};
+use super::rows::{Lengths, Rows};
 use crate::Error;
 use crate::row::cursor::Pointer;
 

@@ -4,7 +4,8 @@ use core::marker::PhantomData;
 use core::ops::Range;
 
 use super::Tiled;
-use crate::loops::operand::{Operand, Rows};
+use crate::Operand;
+use crate::loops::rows::Rows;
 use crate::slice::store::{Tiles, on_row};
 use crate::{Mut, Ref, Soa};
 

@@ -14,8 +14,8 @@ pub use iter::{IntoIter, Iter, IterMut};
 #[doc(hidden)]
 pub use {raw::RawTiles, rows::TileRows};
 
+use crate::containers::aside::grow_aside;
 use crate::containers::block::Block;
-use crate::containers::vec::grow_aside;
 use crate::error::or_raise;
 use crate::loops::loop_methods;
 use crate::slice::store::{Tiles, on_row};

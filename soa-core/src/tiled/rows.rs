@@ -4,7 +4,8 @@ use core::marker::PhantomData;
 use core::ptr::NonNull;
 
 use super::Tiled;
-use crate::loops::operand::{Lengths, Operand, Rows};
+use crate::Operand;
+use crate::loops::rows::{Lengths, Rows};
 use crate::row::cursor::Pointer;
 use crate::slice::store::{Store, Tiles};
 use crate::slice::table::Table;
@@ -91,8 +92,8 @@ macro_rules! tile_rows {
             ) -> impl ExactSizeIterator<Item = (Table<T>, usize)> + DoubleEndedIterator {
                 (0..self.len.div_ceil(N)).map(move |tile| {
                     let (rows, first) = (&self, tile * N);
-                    // SAFETY: the tile exists.
                     (
+                        // SAFETY: the tile exists.
                         unsafe { Table::of_tile(rows.start.cast().add(first), N) },
                         N.min(rows.len - first),
                     )

@@ -38,7 +38,7 @@ fn rows_move_by_index() {
         columns.permute(&order);
         assert_eq!(columns, pick(&rows, &order));
     }
-    for_each_shape!(test: Empty Forty Mixed Padded Bytes Boxed);
+    for_each_shape!(test: Empty Narrow Triple Forty Mixed Padded Bytes Boxed);
 }
 
 #[test]

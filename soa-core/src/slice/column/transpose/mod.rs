@@ -29,7 +29,8 @@ const BLOCK_BYTES: usize = 12 << 10;
 /// Copies some leaves between the structs at `rows` and the columns at `starts`, for the `count` rows
 /// from `first` on, which are at least [`FEWEST_ROWS`]. It may write zeros to other bytes of
 /// structs, and use up to [`NARROWEST`] bytes from the start of each.
-type Pass = unsafe fn(rows: Pointer, starts: &[Pointer], first: usize, count: usize);
+type Pass =
+    unsafe fn(rows: Pointer, starts: &[Pointer], first: usize, count: usize, prefetch: bool);
 
 /// Gathers some leaves from columns of `len` rows, through their windows in `spare`. There are at
 /// least [`FEWEST_ROWS`] rows and indices.
@@ -83,7 +84,8 @@ pub(crate) unsafe fn gather<T: Soa, I: crate::bulk::Index>(
     if len >= 256
         && indices.len() >= len - len / 4
         && let Some((route, width)) = x86::gather_route::<T, I>()
-        && let Ok(spare) = crate::bulk::Scratch::new().words((len + 1) * width)
+        && let Ok(spare) = crate::bulk::Scratch::new()
+            .words(unlike((len + 1) * width, indices.len() * size_of::<T>()))
     {
         let spare = NonNull::from_mut(spare).cast::<u8>();
         // SAFETY: the caller's promise, and there is room to align a window for each row.
@@ -94,6 +96,18 @@ pub(crate) unsafe fn gather<T: Soa, I: crate::bulk::Index>(
         return &route.carried;
     }
     &ColumnSet::EMPTY
+}
+
+/// At least `scratch` bytes, and not close to those of the `result`. glibc keeps freed memory up to
+/// twice its largest block, so two of one size would be faulted in anew on every call.
+#[cfg(all(feature = "alloc", target_arch = "x86_64"))]
+fn unlike(scratch: usize, result: usize) -> usize {
+    const APART: usize = 256 << 10;
+    if scratch + result > APART / 4 && scratch.abs_diff(result) < APART {
+        result + APART
+    } else {
+        scratch
+    }
 }
 
 /// Copies `len` structs to the first rows of `to`.
@@ -175,6 +189,8 @@ unsafe fn blocks<const SPLIT: bool>(
     len: usize,
 ) {
     let block = (BLOCK_BYTES / stride).next_multiple_of(64).max(64);
+    // One block may be a tile of a long list. A few are likely to be in a cache.
+    let prefetch = len <= block || len * stride > 1 << 19;
     let mut next = 0;
     while next < len {
         // The last block may repeat some rows, which changes nothing.
@@ -183,7 +199,7 @@ unsafe fn blocks<const SPLIT: bool>(
         next += block;
         // SAFETY: the block lies within the rows. Leaves that go by value are written last.
         unsafe {
-            route.passes().for_each(|pass| pass(rows, starts, first, count));
+            route.passes().for_each(|pass| pass(rows, starts, first, count, prefetch));
             if route.count == columns.len() {
                 continue;
             }

@@ -31,7 +31,7 @@ pub(super) struct Window {
     pub bytes: usize,
     /// The leaves that it carries, by plane and by their first byte there.
     pub leaves: [[Leaf; 4]; 16],
-    count: usize,
+    pub count: usize,
 }
 
 impl Window {

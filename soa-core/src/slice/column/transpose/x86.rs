@@ -22,14 +22,14 @@ macro_rules! route {
     };
 }
 
-/// The route to gather `T` by, and the width of its windows: little more than half a row, at most.
+/// The route to gather `T` by, and the width of its windows.
 #[cfg(feature = "alloc")]
 #[inline]
 pub(super) fn gather_route<T: Soa, I: Index>() -> Option<(&'static Route<GatherPass<I>>, usize)> {
     let (route, width) = &const {
         match size_of::<T>() {
             _ if !T::SHAPE.is_pod() => (Route::BY_VALUE, 0),
-            ..28 => (Route::BY_VALUE, 0),
+            ..28 => (route!(gather_16::<I> as GatherPass<I>, 3 of 16, false, 0 1), 16),
             28..52 => (route!(gather_16::<I> as GatherPass<I>, 4 of 16, false, 0 1 2 3), 16),
             _ => (
                 route!(gather_32::<I> as GatherPass<I>, 4 of 32, false, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15),
@@ -55,7 +55,20 @@ pub(super) fn route<T: Soa, const SPLIT: bool>() -> Option<&'static Route> {
     let avx512 = &const {
         match size_of::<T>() {
             17.. if T::SHAPE.is_pod() => {
-                Some(route!(convert_64::<SPLIT> as Pass, 1 of 64, true, 0 1 2 3 4 5 6 7))
+                // Where at most half a window is left, a smaller square does for it.
+                macro_rules! fitted {
+                    ($($k:literal)*) => {
+                        Route::through(1, &[$({
+                            let (whole, half) = (&const { Window::of::<T>(64, true, $k) }, &const { Window::of::<T>(32, false, 2 * $k) });
+                            if size_of::<T>() >= 32 && half.count == whole.count {
+                                (half, convert_32::<T, SPLIT, { 2 * $k }> as Pass)
+                            } else {
+                                (whole, convert_64::<T, SPLIT, $k> as Pass)
+                            }
+                        }),*])
+                    };
+                }
+                Some(fitted!(0 1 2 3 4 5 6 7))
             }
             _ => None,
         }
@@ -149,16 +162,19 @@ macro_rules! passes {
         }
 
         #[target_feature(enable = $features)]
-        unsafe fn $convert<T: Soa, const SPLIT: bool, const K: usize>(rows: Pointer, starts: &[Pointer], first: usize, count: usize) {
+        unsafe fn $convert<T: Soa, const SPLIT: bool, const K: usize>(rows: Pointer, starts: &[Pointer], first: usize, count: usize, ahead: bool) {
             // SAFETY: the contract of `Pass`. The window lies within each row.
             unsafe {
                 let windows = rows.add(const { Window::of::<T>(4 * $planes, $masked, K).start });
+                let window = move |row: usize| windows.add(row * size_of::<T>());
+                if !ahead {
+                    return $pass::<T, SPLIT, K>(starts, first..first + count, window);
+                }
                 $pass::<T, SPLIT, K>(starts, first..first + count, move |row| {
-                    let window = windows.add(row * size_of::<T>());
                     // The processor's own prefetcher stops at each page.
-                    prefetch(window.as_ptr().wrapping_add(16 << 10));
-                    window
-                });
+                    prefetch(window(row).as_ptr().wrapping_add(16 << 10));
+                    window(row)
+                })
             }
         }
 
