@@ -182,12 +182,9 @@ fn type_code(element: Element) -> Option<u8> {
             Number::Signed(_) => 0,
             Number::Unsigned(_) => 1,
             Number::Float(_) => 2,
+            Number::BrainFloat(_) => 4,
         }),
         LeafType::Bool => Some(6),
-        #[cfg(feature = "half")]
-        _ if element.is::<half::f16>() => Some(2),
-        #[cfg(feature = "half")]
-        _ if element.is::<half::bf16>() => Some(4),
         _ => None,
     }
 }

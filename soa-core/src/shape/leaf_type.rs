@@ -9,8 +9,10 @@ pub enum Number {
     Unsigned(usize),
     /// `i8` to `i128`.
     Signed(usize),
-    /// `f32` or `f64`.
+    /// `f32`, `f64`, or the `f16` of the feature `half`.
     Float(usize),
+    /// The `bf16` of the feature `half`.
+    BrainFloat(usize),
 }
 
 /// A variant of a fieldless enum.
@@ -59,7 +61,7 @@ pub enum LeafType {
 impl Number {
     /// The size in bytes.
     pub const fn size(self) -> usize {
-        let (Self::Unsigned(size) | Self::Signed(size) | Self::Float(size)) = self;
+        let (Self::Unsigned(size) | Self::Signed(size) | Self::Float(size) | Self::BrainFloat(size)) = self;
         size
     }
 }

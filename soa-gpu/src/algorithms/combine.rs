@@ -46,6 +46,8 @@ pub(super) const fn numbers<T: PodRow>(k: usize) -> Option<Numbers> {
     loop {
         match *leaf {
             LeafType::Array { element, .. } => leaf = element,
+            #[cfg(not(feature = "half"))]
+            LeafType::Number(Number::Float(2) | Number::BrainFloat(_)) => return None,
             LeafType::Number(number) => {
                 return Some((column.offset, number, column.size / number.size()));
             }
@@ -70,12 +72,14 @@ macro_rules! fieldwise {
             unsafe fn on(first: *mut u8, second: *const u8, numbers: Option<Numbers>) {
                 let Some((offset, number, count)) = numbers else { return };
                 fieldwise!(@match number, first, second, offset, count, $a, $b;
-                    Number::Unsigned(1) => u8 $integers, Number::Unsigned(2) => u16 $integers,
-                    Number::Unsigned(4) => u32 $integers, Number::Unsigned(8) => u64 $integers,
-                    Number::Unsigned(_) => u128 $integers, Number::Signed(1) => i8 $integers,
-                    Number::Signed(2) => i16 $integers, Number::Signed(4) => i32 $integers,
-                    Number::Signed(8) => i64 $integers, Number::Signed(_) => i128 $integers,
-                    Number::Float(4) => f32 $floats, Number::Float(_) => f64 $floats);
+                    Number::Unsigned(1) => [u8] $integers, Number::Unsigned(2) => [u16] $integers,
+                    Number::Unsigned(4) => [u32] $integers, Number::Unsigned(8) => [u64] $integers,
+                    Number::Unsigned(_) => [u128] $integers, Number::Signed(1) => [i8] $integers,
+                    Number::Signed(2) => [i16] $integers, Number::Signed(4) => [i32] $integers,
+                    Number::Signed(8) => [i64] $integers, Number::Signed(_) => [i128] $integers,
+                    #[cfg(feature = "half")] Number::Float(2) => [half::f16] $floats,
+                    #[cfg(feature = "half")] Number::BrainFloat(2) => [half::bf16] $floats,
+                    Number::Float(4) => [f32] $floats, Number::Float(8) => [f64] $floats);
             }
         }
 
@@ -103,16 +107,18 @@ macro_rules! fieldwise {
         }
     )*};
     (@match $number:ident, $first:ident, $second:ident, $offset:ident, $count:ident, $a:ident, $b:ident;
-        $($pattern:pat => $ty:ident $result:expr),*) => {
+        $($(#[$cfg:meta])? Number::$kind:ident($size:pat) => [$ty:ty] $result:expr),*) => {
         match $number {$(
-            $pattern => for k in 0..$count {
+            $(#[$cfg])?
+            Number::$kind($size) => for k in 0..$count {
                 // SAFETY: the caller's promise.
                 let ($a, $b) = unsafe {
                     (&mut *$first.add($offset).cast::<$ty>().add(k), *$second.add($offset).cast::<$ty>().add(k))
                 };
                 *$a = $result;
-            },
-        )*}
+            },)*
+            _ => unreachable!("`numbers` gives no other"),
+        }
     };
 }
 

@@ -196,7 +196,7 @@ impl Ordering {
                 match number {
                     Number::Unsigned(_) => [0, 0],
                     Number::Signed(_) => [top, top],
-                    Number::Float(_) => [top, top | (top - 1)],
+                    Number::Float(_) | Number::BrainFloat(_) => [top, top | (top - 1)],
                 }
             }
             _ => [0, 0],

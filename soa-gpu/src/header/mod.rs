@@ -8,7 +8,7 @@ use std::path::Path;
 use std::{fmt, fs, io};
 
 use soa_core::PodRow;
-pub(crate) use types::{Spelling, Types, same as same_type};
+pub(crate) use types::{Spelling, Types, number_name, same as same_type};
 
 /// The text of these files, which lie beside the caller's. Compilers report lines under their names.
 macro_rules! device_files {
@@ -81,7 +81,7 @@ impl Header {
 
 impl fmt::Display for Header {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(device_files!("soa.cuh", "warp.cuh"))?;
+        f.write_str(device_files!("soa.cuh", "warp.cuh", "half.cuh"))?;
         f.write_str(crate::compose::DEVICE_SOURCE)?;
         f.write_str(crate::tiles::DEVICE_SOURCE)?;
         f.write_str(crate::tensor::DEVICE_SOURCE)?;

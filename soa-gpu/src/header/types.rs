@@ -90,9 +90,7 @@ impl Types {
             LeafType::Number(number) if number.size() > 8 => {
                 bytes(number.size(), align_of::<u128>())
             }
-            LeafType::Number(Number::Unsigned(size)) => format!("{ours}u{}", 8 * size),
-            LeafType::Number(Number::Signed(size)) => format!("{ours}i{}", 8 * size),
-            LeafType::Number(Number::Float(size)) => format!("{ours}f{}", 8 * size),
+            LeafType::Number(number) => format!("{ours}{}", number_name(number)),
             LeafType::Pointer(target) if target.size() == 0 => "void*".into(),
             LeafType::Pointer(target) => format!("{}*", self.leaf_type(target, spelling)),
             LeafType::Array { element, len } => {
@@ -105,6 +103,17 @@ impl Types {
             LeafType::Opaque { size, align } => bytes(size, align),
         }
     }
+}
+
+/// Its name in Rust and in device source.
+pub fn number_name(number: Number) -> String {
+    let kind = match number {
+        Number::Unsigned(_) => "u",
+        Number::Signed(_) => "i",
+        Number::Float(_) => "f",
+        Number::BrainFloat(_) => "bf",
+    };
+    format!("{kind}{}", 8 * number.size())
 }
 
 #[derive(Clone, Copy)]

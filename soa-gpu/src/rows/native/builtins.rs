@@ -56,6 +56,9 @@ macro_rules! twins {
     };
 }
 
+#[cfg(any(feature = "glam", feature = "half"))]
+pub(super) use twins;
+
 #[inline(always)]
 fn divide<R>(by_zero: bool, divide: impl FnOnce() -> R) -> Outcome<R> {
     require(!by_zero, Cause::DivisionByZero).map(|()| divide())

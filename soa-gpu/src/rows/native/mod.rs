@@ -3,6 +3,10 @@
 #![allow(missing_docs, clippy::missing_safety_doc)]
 
 mod builtins;
+#[cfg(feature = "glam")]
+mod glam;
+#[cfg(feature = "half")]
+mod halves;
 mod operators;
 mod order;
 mod sequences;
@@ -24,6 +28,10 @@ pub mod methods {
         PointerMethods as _, RowMethods as _, RowMutMethods as _, SignedMethods as _,
         SliceMethods as _, UnsignedMethods as _, ViewMethods as _,
     };
+    #[cfg(feature = "glam")]
+    pub use super::glam::{casts::*, methods::*};
+    #[cfg(feature = "half")]
+    pub use super::halves::HalfMethods as _;
     pub use super::order::OtherSides as _;
 }
 

@@ -86,6 +86,9 @@ pub fn assign<Op, L: Update<Op, Right, Route>, Right, Route>(
     left.update(right)
 }
 
+/// One of the language's own numbers, or a `bool`.
+pub trait Primitive {}
+
 /// A number or a `bool`, or a shared reference to one.
 pub trait Operand: Copy {
     type Base: Copy;
@@ -157,6 +160,13 @@ macro_rules! operands {
     )*};
 }
 
+macro_rules! primitives {
+    ($($ty:ty)*) => {
+        operands!($($ty)*);
+        $(impl Primitive for $ty {})*
+    };
+}
+
 /// An integer as the amount of a shift.
 pub trait Amount {
     fn low_bits(self) -> u32;
@@ -164,7 +174,7 @@ pub trait Amount {
 
 macro_rules! integers {
     ($($ty:ty)*) => {
-        operands!($($ty)*);
+        primitives!($($ty)*);
         compute!($($ty)*: {
             Add(a, b => Self) Ok(a.wrapping_add(b));
             Sub(a, b => Self) Ok(a.wrapping_sub(b));
@@ -198,13 +208,22 @@ macro_rules! integers {
     };
 }
 
+macro_rules! floats {
+    ($($ty:ty)*) => {
+        compute!($($ty)*: {
+            Add(a, b => Self) Ok(a + b);
+            Sub(a, b => Self) Ok(a - b);
+            Mul(a, b => Self) Ok(a * b);
+            Div(a, b => Self) Ok(a / b);
+            Rem(a, b => Self) Ok(a % b);
+            Neg(a, () => ()) Ok(-a);
+        });
+    };
+}
+
+#[cfg(feature = "half")]
+pub(super) use {compute, floats, operands};
+
 integers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
-operands!(f32 f64 bool);
-compute!(f32 f64: {
-    Add(a, b => Self) Ok(a + b);
-    Sub(a, b => Self) Ok(a - b);
-    Mul(a, b => Self) Ok(a * b);
-    Div(a, b => Self) Ok(a / b);
-    Rem(a, b => Self) Ok(a % b);
-    Neg(a, () => ()) Ok(-a);
-});
+primitives!(f32 f64 bool);
+floats!(f32 f64);

@@ -5,7 +5,7 @@
 
 use std::marker::PhantomData;
 
-use super::operators::Operand;
+use super::operators::Primitive;
 use crate::rows::probe::Slot;
 use crate::rows::tree::Expr;
 
@@ -18,7 +18,7 @@ pub fn sides<L, R>(_: &L, _: &R) -> Sides<L, R> {
     Sides(PhantomData)
 }
 
-impl<L: Operand<Base = L>, R: Operand<Base = R>> Sides<L, R> {
+impl<L: Primitive, R: Primitive> Sides<L, R> {
     #[inline(always)]
     pub fn order_of_update(self) -> PlaceFirst<false> {
         PlaceFirst

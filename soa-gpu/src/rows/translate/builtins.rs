@@ -12,6 +12,10 @@ use crate::rows::Cause;
 pub const ATOMIC: [&str; 7] =
     ["load", "store", "fetch_add", "fetch_sub", "fetch_min", "fetch_max", "compare_exchange"];
 
+/// The calls that only change the type of a number.
+const CASTS: [&str; 8] =
+    ["from", "into", "address", "cast_signed", "cast_unsigned", "from_f32", "to_f32", "to_f64"];
+
 impl Emitter {
     pub fn builtin(
         &mut self,
@@ -29,6 +33,10 @@ impl Emitter {
                 let old = if name == "set_row" { Value::unit() } else { self.load_row(&receiver)? };
                 let row = self.hold("", row);
                 return self.store_row(&receiver, &row).map(|()| old);
+            }
+            #[cfg(feature = "glam")]
+            (_, ty, _) if super::glam::takes(name, ty, &output) => {
+                return self.on_glam(name, &receiver, arguments, output);
             }
             (_, Ty::Array(..) | Ty::Slice(_) | Ty::View(_), _) => {
                 return self.on_sequence(name, &receiver, arguments, output);
@@ -57,7 +65,10 @@ impl Emitter {
                 format!("atomic_{name}(&{code}{rest})")
             }
             ("is_null", ..) => format!("{code} == 0"),
-            ("from" | "into" | "address" | "cast_signed" | "cast_unsigned", Ty::Scalar(_), _) => {
+            ("from_bits", ..) if output.is_half() => {
+                format!("{}::from_bits({code})", self.types.name(&output))
+            }
+            (_, Ty::Scalar(_), _) if CASTS.contains(&name) => {
                 format!("{}({code})", self.types.name(&output))
             }
             (_, Ty::Scalar(_), _) => self.on_number(name, &receiver, arguments),

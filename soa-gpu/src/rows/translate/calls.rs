@@ -37,7 +37,8 @@ impl Emitter {
             let place = Self::behind(self.place(receiver, access)?);
             let in_place = match place.ty {
                 Ty::Scalar(_) => access != Access::Read,
-                Ty::Array(..) | Ty::Struct(_) => true,
+                Ty::Struct(_) => access != Access::Read || name == "to_row",
+                Ty::Array(..) => true,
                 _ => false,
             };
             let receiver = if in_place { self.borrow(&place) } else { self.peek(&place) };
@@ -77,8 +78,9 @@ impl Emitter {
         let value = early.map_or_else(|| self.value(value), Ok)?;
         let place = Self::dereference(&Place::local(reference.code.clone(), reference.ty.clone()))?;
         let Some((id, describe)) = callee.marked else {
-            let result = self.builtin(name, place.clone(), &[value], place.ty.clone())?;
-            return self.store(&place, &result);
+            let old = self.load_row(&place).map(|old| Place::local(old.code, old.ty))?;
+            let result = self.builtin(name, old.clone(), &[value], old.ty)?;
+            return self.store_row(&place, &Place::local(result.code, result.ty));
         };
         let function = describe();
         if reference.ty == Ty::new(function.types[0]) {

@@ -6,6 +6,8 @@ mod composed;
 mod control;
 mod emitter;
 mod expr;
+#[cfg(feature = "glam")]
+mod glam;
 mod iterate;
 mod launcher;
 mod live;
@@ -83,10 +85,9 @@ impl Emitter {
             .map(|it| format!(", {} {}", self.types.name(&it.ty), it.code))
             .collect();
         format!(
-            "{}{}\n{}\n{}\nnamespace rust {{\n\n{}\nSOA_INLINE void row(u64* record, u64 offset{parameters}) {{\n  bool clean;\n{}\n\n{}\n\
+            "{}\n{}\n{}\nnamespace rust {{\n\n{}\nSOA_INLINE void row(u64* record, u64 offset{parameters}) {{\n  bool clean;\n{}\n\n{}\n\
              {}:;\n}}\n\n{rest}\n}}  // namespace rust\n",
-            if self.types.has_int128 { "#define SOA_INT128 __int128\n" } else { "" },
-            include_str!("runtime.cuh"),
+            self.types.runtime(),
             crate::vec::LENGTHS,
             include_str!("atomics.cuh"),
             self.types.definitions,

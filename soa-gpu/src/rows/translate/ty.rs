@@ -103,7 +103,11 @@ impl Ty {
     }
 
     pub fn is_float(&self) -> bool {
-        matches!(self.number(), Some(Number::Float(_)))
+        matches!(self.number(), Some(Number::Float(_) | Number::BrainFloat(_)))
+    }
+
+    pub fn is_half(&self) -> bool {
+        self.is_float() && self.size() == Some(2)
     }
 
     /// The types of its elements or fields, in declaration order.

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use soa_core::shape::{Kind, LeafType, Number};
 
 use super::ty::Ty;
+use crate::header::number_name;
 
 /// The definitions that the source needs.
 #[derive(Default)]
@@ -12,7 +13,10 @@ pub struct Types {
     named: Vec<(Ty, String)>,
     tuples: Vec<usize>,
     pub definitions: String,
-    pub has_int128: bool,
+    has_int128: bool,
+    has_halves: bool,
+    #[cfg(feature = "glam")]
+    pub has_glam: bool,
 }
 
 /// The letters and digits of a user's name, as a hint in an identifier that is unique without it.
@@ -52,14 +56,24 @@ fn in_memory(ty: &Ty) -> Vec<(usize, Option<usize>)> {
 }
 
 impl Types {
+    /// The source of the arithmetic of these types.
+    pub fn runtime(&self) -> String {
+        let only_if = |used, text| if used { text } else { "" };
+        [
+            only_if(self.has_int128, "#define SOA_INT128 __int128\n"),
+            include_str!("runtime.cuh"),
+            only_if(self.has_halves, include_str!("halves.cuh")),
+            #[cfg(feature = "glam")]
+            only_if(self.has_glam, &super::glam::source()),
+        ]
+        .concat()
+    }
+
     pub fn name(&mut self, ty: &Ty) -> String {
         if let Some(number) = ty.number() {
             self.has_int128 |= number.size() > 8;
-            return match number {
-                Number::Unsigned(size) => format!("u{}", 8 * size),
-                Number::Signed(size) => format!("i{}", 8 * size),
-                Number::Float(size) => format!("f{}", 8 * size),
-            };
+            self.has_halves |= ty.is_half();
+            return number_name(number);
         }
         match ty {
             Ty::Scalar(LeafType::Opaque { size: 0, .. }) => "Unit".into(),
@@ -150,6 +164,7 @@ impl Types {
         let name = self.name(ty);
         match ty.number() {
             None => (bits & 1 == 1).to_string(),
+            _ if ty.is_half() => format!("{name}::from_bits({})", bits as u16),
             Some(Number::Float(4)) => {
                 let value = f32::from_bits(bits as u32);
                 float(value.into(), format!("{value:?}f"), &name)
