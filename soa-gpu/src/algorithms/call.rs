@@ -27,6 +27,8 @@ pub struct Call<'a> {
     matched: [Option<Extent>; 3],
     pub indexed: Option<Extent>,
     pub vectors: [Option<Extent>; 2],
+    /// Whether it returns its own failure, which another thread's wait must then not take.
+    pub waits: bool,
 }
 
 /// Why a native run ended early.
@@ -62,7 +64,8 @@ pub struct Sizes {
 impl<'a> Call<'a> {
     pub fn new(name: &'static str, names: &'static [&'static str]) -> Self {
         let (matched, vectors) = Default::default();
-        Self { name, names, seen: 0, device: None, on_host: None, matched, indexed: None, vectors }
+        let (device, on_host, indexed) = (None, None, None);
+        Self { name, names, seen: 0, device, on_host, matched, indexed, vectors, waits: false }
     }
 
     pub fn refuse(&self, reason: impl Into<String>) -> Error {
@@ -200,14 +203,14 @@ impl<'a> Call<'a> {
             }
         };
         let failure = match sizes().map_err(Stop::from).and_then(work) {
-            Ok(()) => return Ok(()),
+            Ok(()) => None,
             Err(Stop::Now(error)) => return Err(error),
-            Err(Stop::Problem(problem)) => self.explain(problem),
-            Err(Stop::Failed(error)) => error,
+            Err(Stop::Problem(problem)) => Some(self.explain(problem)),
+            Err(Stop::Failed(error)) => Some(error),
         };
         match self.device {
-            Some((device, _)) => device.after_native_rows(Some(failure), false),
-            None => Err(failure),
+            Some((device, _)) => device.after_native_rows(failure, self.waits),
+            None => failure.map_or(Ok(()), Err),
         }
     }
 

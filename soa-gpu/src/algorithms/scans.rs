@@ -113,6 +113,7 @@ pub fn reduce<'a, T: PodRow + Send + Sync + 'static, Op: Combine<T>>(
 ) -> Result<T> {
     let (mut call, rows) = (Call::new("reduce", &["rows"]), Table::of(rows));
     call.matched(&rows)?;
+    call.waits = true;
     let mut result = MaybeUninit::<T>::zeroed();
     let there =
         call.on_device().map(|on| on.runtime().allocate(size_of::<T>(), align_of::<T>(), false));
@@ -123,7 +124,6 @@ pub fn reduce<'a, T: PodRow + Send + Sync + 'static, Op: Combine<T>>(
     unsafe {
         let out = RawSlice::new(pointer(start), 1).into();
         run::<T, Op>(&call, (out, rows.form), Mode::Reduce(initial))?;
-        rows.device.map_or(Ok(()), |device| device.wait())?;
         if let Some(there) = there {
             there
                 .read(std::slice::from_raw_parts_mut(result.as_mut_ptr().cast(), size_of::<T>()))?;

@@ -89,6 +89,7 @@ pub unsafe fn scan<T: PodRow + 'static, Op: Combine<T>>(
         job.launch(SPINE)?;
         job.blocks = blocks;
         match mode {
+            Mode::Reduce(_) if call.waits => job.queue.wait(device.runtime()),
             Mode::Reduce(_) => Ok(()),
             _ => job.launch(WRITE),
         }

@@ -1,5 +1,7 @@
 //! Scans and reductions, against loops.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use libtest_mimic::Trial;
 use soa_device_tests::assert_fails;
 use soa_device_tests::jobs::pipeline::{Affine, Totals, compose, weigh};
@@ -78,6 +80,24 @@ fn an_operator_combines_rows_in_order(device: &Device) {
         reduce(&zero, INITIAL, compose::OP),
         "kernel `compose` failed at row 0: a scale of zero",
     );
+    a_reduction_keeps_its_failure_from_other_threads(device);
+}
+
+fn a_reduction_keeps_its_failure_from_other_threads(device: &Device) {
+    let (rows, len) = (upload(device, &affine(3)), upload(device, &[4u32]));
+    let too_long = rows.view().with_len(len.column(|c| c).unwrap()).unwrap();
+    let done = AtomicBool::new(false);
+    let successes = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            while !done.load(Relaxed) {
+                _ = device.wait();
+            }
+        });
+        let successes = (0..200).filter(|_| reduce(too_long, INITIAL, compose::OP).is_ok()).count();
+        done.store(true, Relaxed);
+        successes
+    });
+    assert_eq!(successes, 0);
 }
 
 fn sums_of_floats_repeat_exactly(device: &Device) {
