@@ -61,7 +61,10 @@ pub enum LeafType {
 impl Number {
     /// The size in bytes.
     pub const fn size(self) -> usize {
-        let (Self::Unsigned(size) | Self::Signed(size) | Self::Float(size) | Self::BrainFloat(size)) = self;
+        let (Self::Unsigned(size)
+        | Self::Signed(size)
+        | Self::Float(size)
+        | Self::BrainFloat(size)) = self;
         size
     }
 }

@@ -18,8 +18,8 @@ use super::{Assign, Binary, Builtin, Called, Describe, Unary, builtin, finish};
 pub mod methods {
     pub use super::{
         AnyVector as _, FloatVector as _, FromColumns2 as _, FromColumns3 as _, FromColumns4 as _,
-        Get as _, Quaternion as _, Set as _, Vector2 as _, Vector3 as _, Vector4 as _,
-        Plane as _, Space as _,
+        Get as _, Plane as _, Quaternion as _, Set as _, Space as _, Vector2 as _, Vector3 as _,
+        Vector4 as _,
     };
 }
 

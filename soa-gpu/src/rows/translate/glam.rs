@@ -89,7 +89,8 @@ impl Emitter {
 
     /// The components of all `values` in a row, as many as `output` has, each cast to its type.
     fn converted(&mut self, values: &[Value], output: &Ty) -> Flow<Vec<Value>> {
-        let sources = values.iter().flat_map(|it| (0..it.ty.parts().len().max(1)).map(move |k| (it, k)));
+        let sources =
+            values.iter().flat_map(|it| (0..it.ty.parts().len().max(1)).map(move |k| (it, k)));
         let cast = |((value, k), ty)| {
             let component = self.component(value, k);
             self.cast(&component, ty)

@@ -12,11 +12,13 @@ mod iterate;
 mod launcher;
 mod live;
 mod operator;
+mod parameters;
 pub(crate) mod ty;
 mod types;
 
 use emitter::{Emitter, Stop, Value, returns};
-pub use launcher::{HEAD, Plan};
+pub use launcher::Plan;
+pub use parameters::HEAD;
 use ty::Ty;
 
 use super::Cause;
@@ -58,7 +60,7 @@ impl Translation {
             .collect();
         let launcher = returns(emitter.inline(id, function, &arguments))
             .and_then(|_| emitter.check_size())
-            .and_then(|_| launcher::Launcher::write(&mut emitter, &function.types[1..], variant));
+            .and_then(|_| launcher::write(&mut emitter, &function.types[1..], variant));
         let (launcher, plan) = launcher.map_err(reason)?;
         let text = emitter.assemble(&arguments, &launcher);
         Ok(Self { text, plan, sites: emitter.sites })
