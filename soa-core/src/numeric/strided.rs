@@ -68,7 +68,7 @@ pub struct Element {
 
 impl Element {
     /// The name tells apart opaque types of one size.
-    #[cfg_attr(not(any(feature = "half", feature = "ndarray")), allow(dead_code))]
+    #[cfg_attr(not(feature = "ndarray"), allow(dead_code))]
     pub fn is<E: Leaf>(self) -> bool {
         self == Self { ty: E::TYPE, name: core::any::type_name::<E>() }
     }

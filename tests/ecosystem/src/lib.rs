@@ -12,6 +12,10 @@ struct Composition;
 struct Ecosystem;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/kernel-numbers.md")]
+struct KernelNumbers;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../soa-core/src/arrow/mod.md")]
 struct Arrow;
 
