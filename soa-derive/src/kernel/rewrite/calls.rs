@@ -14,7 +14,9 @@ use super::{Local, Out, Rewriter, bare, unsupported};
 use crate::kernel::{free_twin_name, hidden, method_twin_name};
 use crate::tokens::generated;
 
-const PRIMITIVES: &str = "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 bool";
+/// The types whose names have no capital.
+const PRIMITIVES: &str =
+    "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f16 bf16 f32 f64 bool";
 
 /// Methods that come from a trait, which a guard would clash with.
 const FROM_TRAITS: [&str; 6] = ["into", "to_row", "set_row", "replace_row", "as_row", "as_row_mut"];

@@ -1,7 +1,7 @@
 // glam's float operations, on arrays of components. Each rounds the steps that glam rounds, in its order.
 //
-// glam adds the four products of a `Vec4` in an order that depends on the host's vector instructions.
-// `SOA_GLAM_SSE2` and `SOA_GLAM_NEON` say which it uses.
+// A few results for a `Vec4` depend on the host's vector instructions.
+// `SOA_GLAM_SSE2` and `SOA_GLAM_NEON` say which glam uses.
 
 namespace rust::glam {
 
@@ -24,9 +24,13 @@ SOA_VECTOR Vector<F, N> min(Vector<F, N> a, Vector<F, N> b) { SOA_COMPONENTS(a.v
 SOA_VECTOR Vector<F, N> max(Vector<F, N> a, Vector<F, N> b) { SOA_COMPONENTS(a.v[k] > b.v[k] ? a.v[k] : b.v[k]) }
 SOA_VECTOR Vector<F, N> clamp(Vector<F, N> a, Vector<F, N> low, Vector<F, N> high) { return min(max(a, low), high); }
 SOA_VECTOR Vector<F, N> abs(Vector<F, N> a) { SOA_COMPONENTS(rust::abs(a.v[k])) }
-SOA_VECTOR Vector<F, N> floor(Vector<F, N> a) { SOA_COMPONENTS(rust::floor(a.v[k])) }
 SOA_VECTOR Vector<F, N> recip(Vector<F, N> a) { SOA_COMPONENTS(rust::recip(a.v[k])) }
 SOA_VECTOR Vector<F, N> lerp(Vector<F, N> a, Vector<F, N> b, F s) { return sum(scaled(a, sub(F(1), s)), scaled(b, s)); }
+
+// With SSE2 glam goes through an integer, which loses the sign of a zero.
+SOA_VECTOR Vector<F, N> floor(Vector<F, N> a) {
+  SOA_COMPONENTS((IS_VEC4<F, N> && SOA_GLAM_SSE2 && a.v[k] == 0 ? F(0) : rust::floor(a.v[k])))
+}
 
 SOA_VECTOR bool is_finite(Vector<F, N> a) {
   bool all = true;

@@ -79,7 +79,8 @@ struct Weight {
 
 fn weights() -> SoaVec<Weight> {
     let number = |i| (noise(i) % 9) as f32 - 4.0;
-    let weight = |i| Weight { value: f16::from_f32(number(i)), gain: bf16::from_f32(number(i + 99)) };
+    let weight =
+        |i| Weight { value: f16::from_f32(number(i)), gain: bf16::from_f32(number(i + 99)) };
     (0..61).map(weight).collect()
 }
 
@@ -111,10 +112,15 @@ fn columns_serve_both_kinds_of_kernel() {
         assert_same(&device, &there.download().unwrap().to_vec(), &expected.to_vec());
 
         let mut there = device.upload(&weights()).unwrap();
-        let (kernel, grid) = (device.compile(&source(), "scale").unwrap(), Grid::for_rows(there.len()));
+        let (kernel, grid) =
+            (device.compile(&source(), "scale").unwrap(), Grid::for_rows(there.len()));
         // SAFETY: each thread writes only its own row.
         let mut launch = |other| unsafe {
-            if other { kernel.launch(grid, (&mut there, bf16::PI)) } else { kernel.launch(grid, (&mut there, by)) }
+            if other {
+                kernel.launch(grid, (&mut there, bf16::PI))
+            } else {
+                kernel.launch(grid, (&mut there, by))
+            }
         };
         let error = launch(true).unwrap_err().to_string();
         assert!(error.contains("parameter 2 is f16, but the argument is bf16"), "{error}");

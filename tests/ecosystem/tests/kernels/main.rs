@@ -39,5 +39,8 @@ fn the_real_compilers_take_them() {
     // Vectors pass through no memory, and nothing that glam rounds twice is fused.
     let step = vectors::step::compile("sm_90").unwrap();
     let ptx = step.ptx().unwrap();
-    assert!(ptx.contains("ld.global.v4") && !ptx.contains(".local") && !ptx.contains("fma"), "{ptx}");
+    assert!(
+        ptx.contains("ld.global.v4") && !ptx.contains(".local") && !ptx.contains("fma"),
+        "{ptx}"
+    );
 }

@@ -102,7 +102,7 @@ fn each_operation_gives_the_bits_that_glam_does() {
         bits if i < 1200 && bits % 4 == 0 => EDGES[(bits >> 8) as usize % EDGES.len()],
         bits => bits as i64 as f64 / 1e18,
     };
-    let vector = |i| DVec4::from_array(std::array::from_fn(|k| number(4 * i + k)));
+    let vector = |i: usize| DVec4::from_array(std::array::from_fn(|k| number(4 * i + k)));
     let a: Vec<_> = (0..300).map(|i| vector(2 * i)).chain([DVec4::ZERO]).collect();
     let b: Vec<_> = (0..300).map(|i| vector(2 * i + 1)).chain([-DVec4::ZERO]).collect();
     let mut expected = vec![Results::default(); a.len()];
