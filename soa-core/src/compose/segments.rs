@@ -5,8 +5,23 @@ use core::iter::FusedIterator;
 use crate::slice::AnyView;
 use crate::{Error, Soa, SoaSlice, View, ViewMut};
 
-/// An integer that offsets can be given in.
-pub trait Offset: Copy + Sync {
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// An integer that offsets can be given in: `u16`, `u32`, `u64`, `usize`, `i32` or `i64`.
+///
+/// Offsets are checked once and then trusted, so no other type can be one.
+///
+/// ```compile_fail,E0277
+/// #[derive(Clone, Copy)]
+/// struct Fickle;
+///
+/// impl soa_core::compose::Offset for Fickle {
+///     fn widen(self) -> i128 { 0 }
+/// }
+/// ```
+pub trait Offset: Copy + Sync + sealed::Sealed {
     /// Its value.
     #[doc(hidden)]
     fn widen(self) -> i128;
@@ -14,6 +29,8 @@ pub trait Offset: Copy + Sync {
 
 macro_rules! offsets {
     ($($ty:ty)*) => {$(
+        impl sealed::Sealed for $ty {}
+
         impl Offset for $ty {
             #[inline]
             fn widen(self) -> i128 {
