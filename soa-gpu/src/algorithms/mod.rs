@@ -53,3 +53,4 @@ pub(crate) use rows::{Form, Table};
 pub use rows::{Key, Rows, RowsMut, Unsigned, Vector};
 pub use scans::{exclusive_scan, inclusive_scan, reduce, reduce_by_key, reduce_into};
 pub use sorts::{argsort, histogram, sort_by_column, sort_by_key};
+pub(crate) use sorts::{argsort_in, histogram_in};

@@ -75,7 +75,15 @@ pub fn argsort<'a, I: Index + Unsigned, K: Key>(
     order: impl RowsMut<'a, I>,
     keys: impl Rows<'a, K>,
 ) -> Result<()> {
-    let mut call = Call::new("argsort", &["order", "keys"]);
+    argsort_in(Call::new("argsort", &["order", "keys"]), order, keys)
+}
+
+/// [`argsort`] as a step of `call`, which names these arguments next and reports the failures.
+pub(crate) fn argsort_in<'a, I: Index + Unsigned, K: Key>(
+    mut call: Call<'a>,
+    order: impl RowsMut<'a, I>,
+    keys: impl Rows<'a, K>,
+) -> Result<()> {
     let (order, keys) = (Table::of(order), Table::of(keys));
     call.output(&order)?;
     call.matched(&keys)?;
@@ -97,7 +105,15 @@ pub fn histogram<'a, C: Unsigned, B: Unsigned>(
     counts: impl RowsMut<'a, C>,
     bins: impl Rows<'a, B>,
 ) -> Result<()> {
-    let mut call = Call::new("histogram", &["counts", "bins"]);
+    histogram_in(Call::new("histogram", &["counts", "bins"]), counts, bins)
+}
+
+/// [`histogram`] as a step of `call`, which names these arguments next and reports the failures.
+pub(crate) fn histogram_in<'a, C: Unsigned, B: Unsigned>(
+    mut call: Call<'a>,
+    counts: impl RowsMut<'a, C>,
+    bins: impl Rows<'a, B>,
+) -> Result<()> {
     let (counts, bins) = (Table::of(counts), Table::of(bins));
     call.indexed(&counts)?;
     call.matched(&bins)?;

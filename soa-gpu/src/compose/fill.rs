@@ -5,12 +5,13 @@ use soa_core::PodRow;
 
 use super::DeviceAssociation;
 use crate::algorithms::{
-    Call, Form, Rows, Sum, Table, Unsigned, argsort, fill, gather, histogram, inclusive_scan,
+    Call, Form, Rows, Sum, Table, Unsigned, argsort_in, gather, histogram_in, inclusive_scan,
 };
 use crate::borrows::{OnDevice, Span};
-use crate::vec::{Length, Storage};
+use crate::vec::Length;
 use crate::{
-    Device, DeviceArray, DeviceCollection, DeviceVecMut, DeviceView, Live, LiveView, Result,
+    Device, DeviceArray, DeviceCollection, DeviceVec, DeviceVecMut, DeviceView, Live, LiveView,
+    Result,
 };
 
 /// The last offset is the live length of the rows, and a live length leaves its top bit free.
@@ -30,7 +31,8 @@ impl<T: PodRow + Send + Sync> DeviceAssociation<T> {
         key_of: impl Rows<'a, K>,
         rows: impl Rows<'a, T>,
     ) -> Result<Self> {
-        let mut call = Call::new("from_pairs", &["key_of", "rows"]);
+        // The last two names are those of the sort, which also checks the live lengths.
+        let mut call = Call::new("from_pairs", &["key_of", "rows", "order", "key_of"]);
         let (key_of, rows) = (Table::of(key_of), Table::of(rows));
         call.matched(&key_of)?;
         call.matched(&rows)?;
@@ -38,25 +40,19 @@ impl<T: PodRow + Send + Sync> DeviceAssociation<T> {
         let (key_of, rows) = (columns(&call, key_of, device)?, columns(&call, rows, device)?);
         let all = Self::with_room(&call, device, keys, capacity, false)?;
 
-        // A step that fails leaves its output as it was. So each starts with one on which the next
-        // does nothing, and the offsets never count a row that was not written.
-        let order = Storage::<u32>::new(device, capacity, false)?;
-        let mut order = Live {
-            room: OnDevice { form: order.rows(), device },
-            length: rows.length.or(key_of.length),
-        };
-        if order.length.is_some() {
-            fill(order.room.reborrow(), u32::MAX)?;
-        }
-        argsort(order.reborrow(), key_of)?;
+        // A step that fails leaves its output as it was. Each starts empty, so the next does nothing,
+        // and the offsets never count a row that was not written.
+        let mut order = DeviceVec::<u32>::with_capacity(device, capacity)?;
+        argsort_in(call, &mut order, key_of)?;
 
         let filled = DeviceArray::<u64>::zeroed(device, 1)?;
         let length = Length::own(filled.as_slice().form.address());
         let content = DeviceVecMut { room: OnDevice { form: all.form.rows, device }, length };
-        gather(content, rows, order.share())?;
+        gather(content, rows, &order)?;
 
         let mut counts = DeviceCollection::<u32>::zeroed(device, keys)?;
-        histogram(&mut counts, Live { room: key_of.room.slice(..capacity), length: Some(length) })?;
+        let key_of = Live { room: key_of.room.slice(..capacity), length: Some(length) };
+        histogram_in(Call::new("from_pairs", &["counts", "key_of"]), &mut counts, key_of)?;
         all.counted(counts.view())
     }
 

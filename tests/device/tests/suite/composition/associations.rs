@@ -81,15 +81,21 @@ fn count_and_fill_matches_the_host(device: &Device) {
     let (key_of, rows) = (vector(device, &[1_u16, 2, 0]), vector(device, &hits(0..3)));
     let (fewer, more) = (vector(device, &hits(0..2)), vector(device, &hits(0..4)));
     let failures = [
-        (2, &rows, "row 1: index 2 is out of range for length 2"),
-        (3, &fewer, "has 3 rows, but to match"),
-        (3, &more, "has 3 rows, but to match"),
+        (2, &rows, "`from_pairs` failed at row 1: index 2 is out of range for length 2"),
+        (3, &fewer, "`from_pairs`: `rows` has 2 rows, but to match `key_of` it needs 3"),
+        (3, &more, "`from_pairs`: `rows` has 4 rows, but to match `key_of` it needs 3"),
     ];
     for (keys, rows, message) in failures {
         let all = DeviceAssociation::from_pairs(keys, &key_of, rows).unwrap();
         assert_fails(all.download(), message);
         assert_eq!(all.download().unwrap().offsets(), vec![0; keys + 1]);
     }
+    let short = DeviceAssociation::from_pairs(3, &key_of, &upload(device, &hits(0..2))).unwrap();
+    assert_fails(
+        short.download(),
+        "`from_pairs`: `rows` has 2 rows, but to match `key_of` it needs 3",
+    );
+    assert_eq!(short.download().unwrap().offsets(), [0; 4]);
     let (key_of, rows) = (upload(device, &[0_u8; 3]), upload(device, &hits(0..2)));
     assert_fails(DeviceAssociation::from_pairs(1, &key_of, &rows), "`rows` has 2 rows");
 
