@@ -1,5 +1,6 @@
 //! Borrows of device memory, which a row kernel's `run` takes.
 
+use std::fmt;
 use std::marker::PhantomData;
 use std::num::NonZeroUsize;
 use std::ops::RangeBounds;
@@ -40,6 +41,19 @@ impl<F: Copy> Clone for OnDevice<'_, F, false> {
 }
 
 impl<F: Copy> Copy for OnDevice<'_, F, false> {}
+
+impl<'a, F, const MUT: bool> OnDevice<'a, F, MUT> {
+    /// The device that holds it.
+    pub fn device(&self) -> &'a Device {
+        self.device
+    }
+}
+
+impl<F, const MUT: bool> fmt::Debug for OnDevice<'_, F, MUT> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("OnDevice").field("device", self.device).finish_non_exhaustive()
+    }
+}
 
 /// Consecutive values, with no borrow. It is invariant, since they may be written.
 pub struct RawSlice<T>(pub(crate) NonNull<[T]>, PhantomData<fn(T) -> T>);

@@ -7,7 +7,7 @@ use super::{
     BINS, Cluster, Event, Pixel, Results, Summary, calibrate, clustering, grid, is_signal, tally,
 };
 
-/// Uploads the event in one copy, and downloads the summary in another.
+/// Uploads the event in one copy, and downloads the summary in another. Nothing between them waits.
 pub fn with_columns(device: &Device, event: &Event) -> Result<Summary> {
     let cluster = device.compile(&clustering(), "cluster_columns")?;
     let mut event = device.upload(event)?;
@@ -27,7 +27,7 @@ pub fn with_columns(device: &Device, event: &Event) -> Result<Summary> {
     let (found, spectrum) = summary.blocks_mut();
     let arguments = (&pixels, clusters.view_mut().with_offsets(pixels.offsets())?, found);
     // SAFETY: every index is checked, and a block writes only the rows of its own module, atomically.
-    unsafe { cluster.launch(grid(device, modules.len()), arguments) }?;
+    unsafe { cluster.queue(grid(device, modules.len()), arguments) }?;
 
     let total = pixels.offsets().slice(modules.len()..);
     tally::queue(clusters.view().with_len(total)?, spectrum.rows)?;

@@ -39,9 +39,9 @@ pub fn with_structs(device: &Device, hits: &[Hit], modules: &SoaSlice<Module>) -
     let (found, spectrum) = summary.blocks_mut();
     let (from, to) = (grouped.as_slice().base(), clusters.as_mut_slice().base());
     let arguments = (groups.offsets(), from.cast::<u8>(), to.cast::<u8>(), found);
-    // SAFETY: both structs have C's layout, and both arrays have a row for each hit that the offsets
-    // count. A block writes only the rows of its own module, atomically.
-    unsafe { cluster.launch(grid(device, modules.len()), arguments) }?;
+    // SAFETY: both structs have C's layout, and both arrays are on this device, with a row for each
+    // hit that the offsets count. A block writes only the rows of its own module, atomically.
+    unsafe { cluster.queue(grid(device, modules.len()), arguments) }?;
 
     let total = groups.offsets().slice(modules.len()..);
     tally::queue(clusters.as_slice().with_len(total)?, spectrum.rows)?;

@@ -84,6 +84,11 @@ impl Function {
         }
     }
 
+    /// The address of its [`Fault`], which each launch starts at zero.
+    pub fn fault_record(&self) -> Option<u64> {
+        self.fault_record
+    }
+
     /// Waits for the last launch, and returns what it put in the kernel's fault record.
     pub fn finish(&mut self) -> Result<Fault> {
         let (runtime, mut fault) = (&self.module.runtime, Fault::default());

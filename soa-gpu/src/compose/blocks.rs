@@ -47,6 +47,23 @@ pub type DeviceBlockRef<'a, T, S = ()> = DeviceBlock<'a, T, S, false>;
 /// One block of [`DeviceBlocks`], mutable.
 pub type DeviceBlockMut<'a, T, S = ()> = DeviceBlock<'a, T, S, true>;
 
+impl<T: PodRow, S: PodRow> Clone for DeviceBlockRef<'_, T, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: PodRow, S: PodRow> Copy for DeviceBlockRef<'_, T, S> {}
+
+impl<T: PodRow, S: PodRow, const MUT: bool> fmt::Debug for DeviceBlock<'_, T, S, MUT> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DeviceBlock")
+            .field("device", self.rows.device)
+            .field("len", &self.rows.len())
+            .finish()
+    }
+}
+
 impl<L: DeviceBlockList> DeviceBlocks<L> {
     fn allocate(device: &Device, lens: L::Lens, zeroed: bool) -> Result<Self> {
         let (offsets, bytes) = Blocks::<L>::plan(lens)?;

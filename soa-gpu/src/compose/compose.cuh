@@ -1,9 +1,28 @@
-// Associations and chains.
+// Live lengths, associations and chains.
 
 namespace soa {
 
 // Rows that are no declared struct are one column, as in `View<u32>`.
 template <class T> struct Shape : Shape<Leaf<T>> {};
+
+// Rows whose number lies on the device, in `length_bytes` bytes. With no `length`, they fill their room.
+template <class Rows>
+struct BasicLive {
+  const void* length;
+  u64 length_bytes;
+  Rows room;
+
+  SOA_INLINE u64 capacity() const { return room.size(); }
+  SOA_INLINE Rows view() const {
+    Rows rows = room;
+    if (length) rows.rows = length_bytes == 4 ? *static_cast<const u32*>(length) : *static_cast<const u64*>(length);
+    if (rows.size() > 0) check_index(rows.size() - 1, capacity());
+    return rows;
+  }
+};
+
+template <class T> struct Live : BasicLive<View<T>> {};
+template <class T> struct LiveMut : BasicLive<ViewMut<T>> {};
 
 // Each key has a run of rows. The offsets can hold any numbers, so each use checks them.
 template <class T, class Rows>

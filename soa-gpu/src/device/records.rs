@@ -20,6 +20,8 @@ pub enum Pending {
     Rows { program: &'static Program, translation: Arc<Translation>, first_index: usize },
     /// A [`Problem`], with the name of the kernel and those of its arguments.
     Checks(&'static str, &'static [&'static str]),
+    /// A copy of the fault record of the C++ kernel with this name.
+    Fault(Arc<str>),
 }
 
 impl Pending {
@@ -35,6 +37,7 @@ impl Pending {
             Self::Checks(kernel, names) => {
                 Problem::from_record(record).map(|problem| problem.error(kernel, names))
             }
+            Self::Fault(kernel) => crate::launch::failure(kernel, *record.first_chunk()?),
         }
     }
 }

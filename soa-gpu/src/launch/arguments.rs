@@ -15,7 +15,8 @@ pub const MOST_ARGUMENTS: usize = 16;
 pub struct Erased<'a> {
     pub(super) ty: Type,
     pub(super) bytes: Cow<'a, [u8]>,
-    pub(super) device: Option<&'a Device>,
+    /// Where its rows lie, and its scalars if they are borrowed separately.
+    pub(super) devices: [Option<&'a Device>; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -23,7 +24,7 @@ pub(super) enum Type {
     Value(&'static LeafType),
     Row(&'static Shape),
     Collection {
-        /// `View`, `Association` or `Chain`.
+        /// `View`, `Live`, `Association` or `Chain`.
         template: &'static str,
         rows: &'static Shape,
         scalars: &'static Shape,
@@ -64,6 +65,7 @@ impl Type {
 /// | `&mut DeviceCollection<T, S>` | `soa::ViewMut<T, S>` or `soa::View<T, S>`; `S` can be left out |
 /// | `&DeviceCollection<T, S>` | `soa::View<T, S>`; `S` can be left out |
 /// | a device view, a column of numbers or a [`DeviceBlock`](crate::DeviceBlock) | likewise, with `ViewMut` only if it is mutable and not passed by `&` |
+/// | a [`DeviceVec<T>`](crate::DeviceVec), or other rows with a [live length](crate::Live) | likewise `soa::LiveMut<T>` or `soa::Live<T>` |
 /// | a [`DeviceAssociation<T>`](crate::DeviceAssociation), or rows with offsets | likewise `soa::AssociationMut<T>` or `soa::Association<T>` |
 /// | a [`DeviceChain<T>`](crate::DeviceChain) | likewise `soa::ChainMut<T>` or `soa::Chain<T>` |
 /// | `&mut` [`TensorMap`] of mutable memory | `soa::TensorMut<T, tile...>` or `soa::Tensor<T, tile...>` |
@@ -75,7 +77,7 @@ impl Type {
 /// | [`ByValue`] | a struct of your own with the same size |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed to a kernel",
-    note = "pass a reference to a `DeviceCollection`, a device view of a fixed length, a `Leaf` value, a `pod` struct in `ByRow`, or a `bytemuck::Pod` struct in `ByValue`"
+    note = "pass a reference to a `DeviceCollection`, a device view, a `Leaf` value, a `pod` struct in `ByRow`, or a `bytemuck::Pod` struct in `ByValue`"
 )]
 pub trait Argument {
     #[doc(hidden)]
@@ -91,14 +93,18 @@ impl<T: Leaf> Argument for T {
         // SAFETY: a `Leaf` has no padding and no interior mutability.
         let bytes =
             unsafe { std::slice::from_raw_parts(std::ptr::from_ref(self).cast(), size_of::<T>()) };
-        Erased { ty: Type::Value(T::TYPE), bytes: Cow::Borrowed(bytes), device: None }
+        Erased { ty: Type::Value(T::TYPE), bytes: Cow::Borrowed(bytes), devices: [None; 2] }
     }
 }
 
 impl<T: bytemuck::Pod> Argument for ByValue<T> {
     fn erase(&self) -> Erased<'_> {
         let ty = const { &LeafType::Opaque { size: size_of::<T>(), align: align_of::<T>() } };
-        Erased { ty: Type::Value(ty), bytes: bytemuck::bytes_of(&self.0).into(), device: None }
+        Erased {
+            ty: Type::Value(ty),
+            bytes: bytemuck::bytes_of(&self.0).into(),
+            devices: [None; 2],
+        }
     }
 }
 
@@ -112,7 +118,7 @@ impl<T: PodRow> Argument for ByRow<T> {
         // SAFETY: the shape is that of the value.
         unsafe { append_as_c(T::SHAPE, std::ptr::from_ref(&self.0).cast(), &mut bytes) };
         bytes.resize(bytes.len().max(1), 0);
-        Erased { ty: Type::Row(T::SHAPE), bytes: bytes.into(), device: None }
+        Erased { ty: Type::Row(T::SHAPE), bytes: bytes.into(), devices: [None; 2] }
     }
 }
 
@@ -158,7 +164,7 @@ fn collection<T: PodRow, S: ScalarsOf<T>>(
     Erased {
         ty,
         bytes: Cow::Borrowed(bytemuck::cast_slice(it.view_words())),
-        device: Some(it.device()),
+        devices: [Some(it.device()), None],
     }
 }
 
@@ -180,7 +186,7 @@ fn tensor<'a, E: Element, const MUT: bool>(
 ) -> Erased<'a> {
     let tile = std::array::from_fn(|k| it.tile().get(k).map_or(0, |&size| size as u32));
     let ty = Type::Tensor { element: E::TYPE, tile, mutable };
-    Erased { ty, bytes: Cow::Borrowed(&it.fields), device: Some(it.device) }
+    Erased { ty, bytes: Cow::Borrowed(&it.fields), devices: [Some(it.device), None] }
 }
 
 impl<E: Element, const MUT: bool> Argument for &TensorMap<'_, E, MUT> {

@@ -1,4 +1,4 @@
-//! Views, blocks, associations and chains as the arguments of a kernel.
+//! Views, vectors, blocks, associations and chains as the arguments of a kernel.
 
 use soa_core::__private::kernel::RawView;
 use soa_core::{PodRow, Soa};
@@ -7,7 +7,9 @@ use super::arguments::{Argument, Erased, Type};
 use crate::algorithms::Key;
 use crate::borrows::{OnDevice, RawSlice, Span};
 use crate::compose::RawAssociation;
-use crate::{Device, DeviceAssociation, DeviceBlock, DeviceChain};
+use crate::{
+    Device, DeviceAssociation, DeviceBlock, DeviceChain, DeviceVec, DeviceVecMut, Live, Mapped,
+};
 
 /// The members of a `soa::View`. `scalars` has those that go with the rows.
 fn view_words<T: PodRow>(rows: &RawView<T>, scalars: &[std::ptr::NonNull<u8>]) -> Vec<u64> {
@@ -26,6 +28,11 @@ trait Borrow {
     type Scalars: PodRow;
 
     fn words(&self) -> (Vec<u64>, &Device);
+
+    /// Where its scalars lie, if that can differ from where its rows do.
+    fn scalars_device(&self) -> Option<&Device> {
+        None
+    }
 }
 
 fn erase<B: Borrow>(borrow: &B, mutable: bool) -> Erased<'_> {
@@ -34,7 +41,7 @@ fn erase<B: Borrow>(borrow: &B, mutable: bool) -> Erased<'_> {
     Erased {
         ty: Type::Collection { template: B::TEMPLATE, rows, scalars, mutable },
         bytes: bytemuck::cast_slice(&words).to_vec().into(),
-        device: Some(device),
+        devices: [Some(device), borrow.scalars_device()],
     }
 }
 
@@ -63,6 +70,46 @@ impl<T: PodRow, S: PodRow, const MUT: bool> Borrow for DeviceBlock<'_, T, S, MUT
     fn words(&self) -> (Vec<u64>, &Device) {
         (view_words(&self.rows.form, self.scalars.form.0.starts()), self.rows.device)
     }
+
+    fn scalars_device(&self) -> Option<&Device> {
+        Some(self.scalars.device)
+    }
+}
+
+impl<'a, F, const MUT: bool> Borrow for Live<'a, F, MUT>
+where
+    OnDevice<'a, F, MUT>: Borrow,
+{
+    const TEMPLATE: &'static str = "Live";
+    type Row = <OnDevice<'a, F, MUT> as Borrow>::Row;
+    type Scalars = ();
+
+    fn words(&self) -> (Vec<u64>, &Device) {
+        let (room, device) = self.room.words();
+        let length = self.length.map_or([0; 2], |it| [it.address(), it.size() as u64]);
+        ([&length[..], &room].concat(), device)
+    }
+}
+
+macro_rules! vectors {
+    ($($ty:ty, |$it:ident| $device:expr;)*) => {$(
+        impl<T: PodRow> Borrow for $ty {
+            const TEMPLATE: &'static str = "Live";
+            type Row = T;
+            type Scalars = ();
+
+            fn words(&self) -> (Vec<u64>, &Device) {
+                let $it = self;
+                (self.view().words().0, $device)
+            }
+        }
+    )*};
+}
+
+vectors! {
+    DeviceVec<T>, |vec| vec.device();
+    DeviceVecMut<'_, T>, |vec| vec.room.device;
+    Mapped<T>, |results| results.storage.device();
 }
 
 impl<T: PodRow, const MUT: bool> Borrow for OnDevice<'_, RawAssociation<T>, MUT> {
@@ -126,4 +173,9 @@ arguments! {
     [T: PodRow, S: PodRow, const MUT: bool] DeviceBlock<'_, T, S, MUT>, MUT;
     [T: PodRow, const MUT: bool] DeviceChain<'_, T, MUT>, MUT;
     [T: PodRow] DeviceAssociation<T>, true;
+    [T: PodRow, const MUT: bool] Live<'_, RawView<T>, MUT>, MUT;
+    [T: Key, const MUT: bool] Live<'_, RawSlice<T>, MUT>, MUT;
+    [T: PodRow] DeviceVec<T>, true;
+    [T: PodRow] DeviceVecMut<'_, T>, true;
+    [T: PodRow] Mapped<T>, false;
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod borrowed;
+mod fault;
 mod grid;
 mod ptx;
 mod signature;
@@ -11,6 +12,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use arguments::{Argument, Arguments, ByRow, ByValue};
+pub(crate) use fault::failure;
 pub use grid::Grid;
 
 use crate::backend::{Function, Runtime};
@@ -29,7 +31,7 @@ pub struct Kernel {
 }
 
 pub(crate) struct Loaded {
-    name: String,
+    name: Arc<str>,
     signature: Signature,
     /// A kernel has one fault record, so its launches take turns.
     state: Mutex<State>,
@@ -95,6 +97,8 @@ impl Kernel {
 
     /// Runs the kernel, and waits for it to end. See [`Argument`] for what can be passed.
     ///
+    /// The failure of an earlier, queued kernel is left for [`Device::wait`] or a download.
+    ///
     /// # Errors
     ///
     /// - [`Error::Refused`], before anything runs, if the arguments do not match the kernel's
@@ -130,7 +134,59 @@ impl Kernel {
         arguments: impl Arguments,
     ) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { self.launch_erased(grid, shared_bytes, arguments.erase().as_ref()) }
+        unsafe { self.launch_erased(grid, shared_bytes, arguments.erase().as_ref(), false) }
+    }
+
+    /// Like [`launch`](Self::launch), but it does not wait. The kernel runs in order with the other
+    /// work of its [`Device`], so its arguments can be used again, or dropped, at once.
+    ///
+    /// # Errors
+    ///
+    /// At once, if `launch` would refuse it or an argument comes from a `Device` that was opened
+    /// separately. A failed range check surfaces at the next [`Device::wait`] or download, and the
+    /// kernels that were queued after it still run.
+    ///
+    /// # Safety
+    ///
+    /// As for `launch`, and that must hold even if a kernel that was queued before it has failed. What
+    /// it reaches through pointers must belong to this `Device`, or else stay live, and be used by
+    /// nothing that conflicts with it, until the kernel has ended.
+    pub unsafe fn queue(&self, grid: Grid, arguments: impl Arguments) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.queue_shared(grid, 0, arguments) }
+    }
+
+    /// Like [`queue`](Self::queue), with the shared memory of [`launch_shared`](Self::launch_shared).
+    ///
+    /// # Errors
+    ///
+    /// As for those two.
+    ///
+    /// # Safety
+    ///
+    /// As for `queue`.
+    pub unsafe fn queue_shared(
+        &self,
+        grid: Grid,
+        shared_bytes: usize,
+        arguments: impl Arguments,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.launch_erased(grid, shared_bytes, arguments.erase().as_ref(), true) }
+    }
+
+    /// Says why argument `number` cannot lie on `other`, if it cannot.
+    fn check_device(&self, number: usize, other: &Device, queued: bool) -> Result<(), String> {
+        if *other != self.device {
+            let (theirs, ours) = (other.name(), self.device.name());
+            Err(format!("argument {number} is on `{theirs}`, but the kernel is on `{ours}`"))
+        } else if queued && !other.shares_queue_with(&self.device) {
+            Err(format!(
+                "argument {number} and the kernel come from devices that were opened separately; clone one `Device`"
+            ))
+        } else {
+            Ok(())
+        }
     }
 
     unsafe fn launch_erased(
@@ -138,6 +194,7 @@ impl Kernel {
         grid: Grid,
         shared_bytes: usize,
         arguments: &[Erased<'_>],
+        queued: bool,
     ) -> Result<()> {
         let refused = |reason| Error::Refused { kernel: self.name().into(), reason };
         grid.check(self.device.backend()).map_err(refused)?;
@@ -149,12 +206,8 @@ impl Kernel {
         }
         let mut parameters = [std::ptr::null(); MOST_ARGUMENTS];
         for (i, argument) in arguments.iter().enumerate() {
-            if let Some(other) = argument.device.filter(|&other| *other != self.device) {
-                let (theirs, ours) = (other.name(), self.device.name());
-                return Err(refused(format!(
-                    "argument {} is on `{theirs}`, but the kernel is on `{ours}`",
-                    i + 1
-                )));
+            for other in argument.devices.into_iter().flatten() {
+                self.check_device(i + 1, other, queued).map_err(refused)?;
             }
             parameters[i] = argument.bytes.as_ptr().cast();
         }
@@ -180,21 +233,10 @@ impl Kernel {
         };
         // SAFETY: the grid and the arguments were checked, and the caller answers for the code.
         unsafe { function.launch(grid, shared_bytes, &parameters[..arguments.len()]) }?;
-        let failed =
-            |what| Err(Error::call("running the kernel", format!("`{}` {what}", self.name())));
-        // The first word is a `Failure` of soa.cuh.
-        match function.finish()? {
-            [0, ..] => Ok(()),
-            [2, came, all] => failed(format!(
-                "copies tiles with only {came} of a block's {all} threads; none may return early"
-            )),
-            [3, column, _] => {
-                failed(format!("stages column {column} twice; `update` both reads and writes one"))
-            }
-            [_, index, len] => {
-                Err(Error::IndexOutOfRange { kernel: self.name().into(), index: index as i64, len })
-            }
+        if queued {
+            return fault::defer(&self.device, &self.loaded.name, function);
         }
+        failure(self.name(), function.finish()?).map_or(Ok(()), Err)
     }
 }
 

@@ -96,6 +96,7 @@ struct Describe<ViewMut<T, Scalars>> {
     SOA_CONSTEXPR static void write(Signature& out) { describe_view<T, NoScalars>(out, #Template); } \
   };
 SOA_COMPOSED(Association) SOA_COMPOSED(AssociationMut) SOA_COMPOSED(Chain) SOA_COMPOSED(ChainMut)
+SOA_COMPOSED(Live) SOA_COMPOSED(LiveMut)
 
 template <class T, u32... Size>
 SOA_CONSTEXPR void describe_tensor(Signature& out, const char* kind) {

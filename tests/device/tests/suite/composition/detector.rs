@@ -4,11 +4,12 @@ use libtest_mimic::Trial;
 use soa_core::Collection;
 use soa_device_tests::assert_fails;
 use soa_device_tests::composed::detector::{
-    BIN_WIDTH, BINS, Event, Found, Hit, Module, SIDE, WINDOW, with_columns, with_structs,
+    BIN_WIDTH, BINS, Event, Found, Hit, Module, SIDE, WINDOW, calibrate, with_columns, with_structs,
 };
 use soa_gpu::Device;
 
 use super::noise;
+use crate::fakes;
 
 const MODULES: usize = 6;
 
@@ -56,6 +57,18 @@ fn flood_fill(hits: &[Hit], modules: &[Module]) -> (Vec<Found>, [u32; BINS]) {
     (all, spectrum)
 }
 
+/// The pipeline calls for no more waits than its upload and its download do with one kernel between them.
+fn waits_only_for_its_copies(device: &Device, event: &Event) {
+    let counted = [c"Synchronize", c"HtoD", c"DtoH"];
+    let copies = fakes::count_calls(counted, || {
+        let mut there = device.upload(event).unwrap();
+        let (hits, modules) = there.blocks_mut();
+        calibrate::queue(hits.rows, modules.rows).unwrap();
+        there.download().unwrap();
+    });
+    assert_eq!(fakes::count_calls(counted, || drop(with_columns(device, event).unwrap())), copies);
+}
+
 fn both_layouts_find_the_clusters(device: &Device) {
     let event = |hits: &[Hit], modules: &Collection<Module>| {
         Event::from_collections((&Collection::from_structs(hits, ()), modules))
@@ -71,6 +84,12 @@ fn both_layouts_find_the_clusters(device: &Device) {
         assert_eq!(with_structs(device, &hits, &modules).unwrap().as_bytes(), summary.as_bytes());
     }
     let (mut hits, modules) = readout(10);
+    if fakes::loaded() {
+        waits_only_for_its_copies(device, &event(&hits, &Collection::from_structs(&modules, ())));
+    }
+    hits[7] = Hit { x: SIDE, adc: 999, time: 0.0, ..hits[7] };
+    let result = with_columns(device, &event(&hits, &Collection::from_structs(&modules, ())));
+    assert_fails(result, "kernel `cluster_columns`: index 64 is out of range for length 64");
     hits[4].module = MODULES as u16;
     let result = with_columns(device, &event(&hits, &Collection::from_structs(&modules, ())));
     assert_fails(result, "kernel `calibrate` failed at row 4: index 6 is out of range");

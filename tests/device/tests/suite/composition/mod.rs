@@ -1,6 +1,7 @@
 //! Projections, blocks, associations and chains, and the detector example.
 
 mod associations;
+mod cpp;
 mod detector;
 mod views;
 
@@ -10,7 +11,8 @@ use soa_device_tests::rows::{Hit, hit};
 use soa_gpu::{Device, DeviceCollection};
 
 pub fn trials(device: &Device, runs_rows: bool, compiles: bool) -> Vec<Trial> {
-    let mut all = views::trials(device, runs_rows, compiles);
+    let mut all = views::trials(device, runs_rows);
+    all.extend(cpp::trials(device, compiles));
     all.extend(associations::trials(device, runs_rows));
     all.extend(detector::trials(device, compiles));
     all

@@ -3,15 +3,13 @@
 use libtest_mimic::Trial;
 use soa_core::{Blocks, Chain, Collection, Soa, SoaVec};
 use soa_device_tests::assert_fails;
-use soa_device_tests::composed::{Flag, Position, Push, Step, flatten, shift, source};
+use soa_device_tests::composed::{Flag, Position, Push, Step, flatten, shift};
 use soa_device_tests::rows::{Event, Hit, hit};
-use soa_gpu::{
-    Device, DeviceBlocks, DeviceChain, DeviceCollection, DeviceProjector, DeviceVec, Grid,
-};
+use soa_gpu::{Device, DeviceBlocks, DeviceChain, DeviceCollection, DeviceProjector, DeviceVec};
 
 use super::{hits, upload};
 
-pub fn trials(device: &Device, runs_rows: bool, compiles: bool) -> Vec<Trial> {
+pub fn trials(device: &Device, runs_rows: bool) -> Vec<Trial> {
     let mut all = crate::trials![device, true;
         a_bad_projection_names_its_cause,
         blocks_have_the_bytes_of_the_hosts,
@@ -21,7 +19,6 @@ pub fn trials(device: &Device, runs_rows: bool, compiles: bool) -> Vec<Trial> {
         disjoint_projections_meet_in_one_kernel,
         a_chain_gives_the_right_row_for_every_index,
     ]);
-    all.extend(crate::trials![device, compiles; cpp_takes_every_kind_of_borrow]);
     all
 }
 
@@ -71,9 +68,9 @@ fn a_bad_projection_names_its_cause(device: &Device) {
     assert_fails(columns.view::<Hit>(), "column `good`: it would be both shared and mutable");
 }
 
-type Three = (Collection<Hit, Event>, Collection<u8>, Collection<u32>);
+pub type Three = (Collection<Hit, Event>, Collection<u8>, Collection<u32>);
 
-fn three(len: usize) -> Blocks<Three> {
+pub fn three(len: usize) -> Blocks<Three> {
     let first = Collection::from_fn(len, Event { total: 1000, gain: 0.5 }, hit);
     let last = Collection::from_structs(&[3, 0, 5], ());
     Blocks::from_collections((&first, &Collection::zeroed(0), &last))
@@ -85,6 +82,7 @@ fn blocks_have_the_bytes_of_the_hosts(device: &Device) {
     assert_eq!((there.lens(), there.offsets()), (here.lens(), here.offsets()));
     assert_eq!(there.download().unwrap().as_bytes(), here.as_bytes());
     let (first, none, last) = there.blocks();
+    assert!([first, first].iter().all(|copy| copy.rows.device() == device));
     assert_eq!(first.rows.download().unwrap().to_vec(), hits(0..33));
     assert_eq!((first.scalars.download().unwrap().total, none.rows.len()), (1000, 0));
     assert_eq!(last.rows.download().unwrap().columns(), [3, 0, 5]);
@@ -104,7 +102,7 @@ fn blocks_have_the_bytes_of_the_hosts(device: &Device) {
 fn offsets_split_a_view(device: &Device) {
     let mut there = upload(device, &hits(0..8));
     let parts = Vec::from_iter(there.view_mut().split_by_offsets(&[1, 3, 3, 5]).unwrap());
-    let [first, empty, mut last] = parts.try_into().ok().unwrap();
+    let [first, empty, mut last] = parts.try_into().unwrap();
     assert!(empty.is_empty());
     last.copy_from(first.share()).unwrap();
     assert_eq!(there.download().unwrap().columns().id, [0, 1, 2, 1, 2, 5, 6, 7]);
@@ -154,40 +152,4 @@ fn a_chain_gives_the_right_row_for_every_index(device: &Device) {
     assert_fails(flatten::run(&mut out, &none), "index 0 is out of range for length 0");
     let stream = device.new_stream().unwrap();
     assert_fails(DeviceChain::new(&stream, [there.view()]), "must be on one `Device`");
-}
-
-fn cpp_takes_every_kind_of_borrow(device: &Device) {
-    let kernel = device.compile(&source(), "composed").unwrap();
-    let (mut blocks, mut there) = (device.upload(&three(4)).unwrap(), upload(device, &hits(0..9)));
-    let mut views = Vec::from_iter(there.view_mut().split_by_offsets(&[0, 0, 4, 4, 9]).unwrap());
-    views.reverse();
-    let mut chain = DeviceChain::new(device, views).unwrap();
-    let (mut ids, mut offsets) = (upload(device, &[0_u32; 6]), upload(device, &[0_u32, 2, 2, 5]));
-    let (mut block, _, firsts) = blocks.blocks_mut();
-
-    let mut launch = |offsets: &DeviceCollection<u32>, keys| {
-        let runs = ids.view_mut().with_offsets(offsets.column(|c| c).unwrap()).unwrap();
-        // SAFETY: each thread has its own run and its own hits, and only the first writes the scalars.
-        unsafe { kernel.launch(Grid::new(1, keys), (runs, &mut chain, &mut block, &firsts.rows)) }
-    };
-    launch(&offsets, 3).unwrap();
-    offsets.view_mut().upload_from(&SoaVec::from([7, 7, 7, 7])).unwrap();
-    assert_fails(launch(&offsets, 1), "index 6 is out of range for length 6");
-    offsets.view_mut().upload_from(&SoaVec::from([3, 2, 2, 2])).unwrap();
-    assert_fails(launch(&offsets, 1), "index 3 is out of range for length 2");
-    assert_fails(launch(&upload(device, &[]), 1), "index 0 is out of range for length 0");
-
-    let runs = ids.view().with_offsets(offsets.column(|c| c).unwrap()).unwrap();
-    // SAFETY: it is refused.
-    let shared = unsafe { kernel.launch(Grid::new(1, 1), (runs, &chain, &block, &firsts.rows)) };
-    assert_fails(
-        shared,
-        "parameter 1 is AssociationMut<u32>, but the argument is Association<u32>",
-    );
-
-    drop(chain);
-    assert_eq!(ids.download().unwrap().columns(), [7, 8, 0, 1, 2, 0]);
-    assert_eq!(there.download().unwrap().columns().pos.z, [2., 2., 2., 0.5, 0.5, 0.5, 0.5, 0., 0.]);
-    let Event { total, gain } = blocks.blocks().0.scalars.download().unwrap();
-    assert_eq!((total, gain), (1006, 3.0 + 5.0 + 2.0 + 9.0));
 }
