@@ -72,7 +72,7 @@ fn every_value_gives_the_bits_that_the_crate_does() {
 
 #[derive(Soa, Clone, Copy, Debug)]
 #[soa(pod)]
-struct Weight {
+pub struct Weight {
     value: f16,
     gain: bf16,
 }

@@ -3,6 +3,7 @@
 mod halves;
 mod vectors;
 
+use soa_gpu::algorithms::{Sum, compile_with};
 use soa_gpu::{Backend, Binary, Device};
 
 /// `cpu`, the emulator, and a GPU if there is one.
@@ -35,6 +36,7 @@ fn the_real_compilers_take_them() {
         vectors::operate::compile(architecture).unwrap();
         halves::operate::compile(architecture).unwrap();
         Binary::compile(&halves::source(), "scale", architecture).unwrap();
+        compile_with::<halves::Weight, _>(Sum, architecture).unwrap();
     }
     // Vectors pass through no memory, and nothing that glam rounds twice is fused.
     let step = vectors::step::compile("sm_90").unwrap();
