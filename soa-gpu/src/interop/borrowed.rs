@@ -29,7 +29,7 @@ pub struct BorrowedCollection<'a, T: PodRow, S: ScalarsOf<T>, const MUT: bool> {
     device: &'a Device,
     /// It tells cudarc where in the stream the buffer was last used.
     #[cfg(feature = "cuda")]
-    pub(super) tracking: Option<cudarc::driver::SyncOnDrop<'a>>,
+    pub(super) tracking: Option<super::cuda::Tracking<'a>>,
 }
 
 impl<'a, T: PodRow, S: ScalarsOf<T>, const MUT: bool> BorrowedCollection<'a, T, S, MUT> {

@@ -66,22 +66,48 @@ impl Device {
         };
         let own = self.runtime().keeper().and_then(|it| it.downcast_ref::<CudaStream>());
         let own = own.ok_or_else(|| refuse("does not come from `Device::from_cudarc`"))?;
-        (own.context() == other.context())
-            .then_some(own)
-            .ok_or_else(|| refuse("is in another context"))
+        if own.context() != other.context() {
+            return Err(refuse("is in another context"));
+        }
+        // Two `CudaContext`s can be one context, and each decides for itself whether to use events.
+        let has_events = |it: &CudaStream| it.context().is_managing_stream_synchronization();
+        let ordered = if has_events(other) { has_events(own) } else { own == other };
+        ordered.then_some(own).ok_or_else(|| {
+            refuse(
+                "is on a stream that cudarc does not order with the buffer's; \
+                 share one `CudaContext`, and leave its tracking of events on",
+            )
+        })
+    }
+}
+
+/// When dropped, it puts the later work on a buffer after ours.
+pub(super) struct Tracking<'a> {
+    _events: SyncOnDrop<'a>,
+    /// Our stream and the buffer's, if we only read. cudarc remembers just the last read, so the
+    /// next one would let a write or the release overtake ours.
+    reading: Option<(&'a CudaStream, &'a CudaStream)>,
+}
+
+impl Drop for Tracking<'_> {
+    fn drop(&mut self) {
+        if let Some((own, home)) = self.reading.filter(|(own, home)| own != home) {
+            own.context().record_err(home.join(own).or_else(|_| own.synchronize()));
+        }
     }
 }
 
 impl<'a, T: PodRow, S: ScalarsOf<T>, const MUT: bool> BorrowedCollection<'a, T, S, MUT> {
     unsafe fn tracked(
         device: &'a Device,
-        (address, tracking): (u64, SyncOnDrop<'a>),
+        (address, events): (u64, SyncOnDrop<'a>),
+        reading: Option<(&'a CudaStream, &'a CudaStream)>,
         bytes: usize,
         len: usize,
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
         let mut new = unsafe { Self::from_raw_parts(device, DevicePtr::new(address), bytes, len) }?;
-        new.tracking = Some(tracking);
+        new.tracking = Some(Tracking { _events: events, reading });
         Ok(new)
     }
 
@@ -104,13 +130,13 @@ impl<'a, T: PodRow, S: ScalarsOf<T>> DeviceCollectionMut<'a, T, S> {
     ///
     /// # Errors
     ///
-    /// Unless `device` comes from [`Device::from_cudarc`], in the buffer's context; and as for
-    /// [`from_raw_parts`](Self::from_raw_parts).
+    /// Unless `device` comes from [`Device::from_cudarc`], in the buffer's context, and cudarc orders
+    /// the two streams; and as for [`from_raw_parts`](Self::from_raw_parts).
     ///
     /// # Safety
     ///
-    /// The `bool`s and enums are valid, and what is written is valid for `E`. If the buffer belongs
-    /// to another stream, cudarc's tracking of events is on, and this is dropped, not forgotten.
+    /// The `bool`s and enums are valid, and what is written is valid for `E`. If another stream owns
+    /// or uses the buffer, cudarc's tracking of events is on, and this is dropped, not forgotten.
     pub unsafe fn from_cudarc<E>(
         device: &'a Device,
         buffer: &'a mut impl driver::DevicePtrMut<E>,
@@ -118,7 +144,7 @@ impl<'a, T: PodRow, S: ScalarsOf<T>> DeviceCollectionMut<'a, T, S> {
     ) -> Result<Self> {
         let (stream, bytes) = (device.cudarc_stream(buffer.stream())?, buffer.num_bytes());
         // SAFETY: the caller's promise; cudarc frees a buffer in the order of its stream and events.
-        unsafe { Self::tracked(device, buffer.device_ptr_mut(stream), bytes, len) }
+        unsafe { Self::tracked(device, buffer.device_ptr_mut(stream), None, bytes, len) }
     }
 
     /// `len` rows in a buffer or slice of cust, with elements of any type. It needs the feature `cust`.
@@ -138,7 +164,9 @@ impl<'a, T: PodRow, S: ScalarsOf<T>> DeviceCollectionMut<'a, T, S> {
 }
 
 impl<'a, T: PodRow, S: ScalarsOf<T>> DeviceCollectionRef<'a, T, S> {
-    /// The shared form of [`DeviceCollectionMut`]'s `from_cudarc`.
+    /// The shared form of [`DeviceCollectionMut`]'s `from_cudarc`. Once it is dropped, the buffer's
+    /// stream waits for ours. cudarc remembers only the last read, so a third stream that reads the
+    /// buffer and then writes it must wait for ours itself.
     ///
     /// # Safety
     ///
@@ -149,8 +177,9 @@ impl<'a, T: PodRow, S: ScalarsOf<T>> DeviceCollectionRef<'a, T, S> {
         len: usize,
     ) -> Result<Self> {
         let stream = device.cudarc_stream(buffer.stream())?;
+        let (reading, bytes) = (Some((stream, &**buffer.stream())), buffer.num_bytes());
         // SAFETY: as in the mutable form.
-        unsafe { Self::tracked(device, buffer.device_ptr(stream), buffer.num_bytes(), len) }
+        unsafe { Self::tracked(device, buffer.device_ptr(stream), reading, bytes, len) }
     }
 
     /// The shared form of [`DeviceCollectionMut`]'s `from_cust`.

@@ -37,6 +37,39 @@ fn a_buffer_of_another_cudarc_stream_is_ordered_by_its_events() -> Result {
 }
 
 #[test]
+fn a_later_read_by_cudarc_does_not_hide_ours() -> Result {
+    let context = CudaContext::new(1)?;
+    let (other, raw) = (context.new_stream()?, raw_hits());
+    let device = Device::from_cudarc(&context.new_stream()?)?;
+    let mut buffer = other.clone_htod(raw.as_bytes())?;
+    let mut copy = DeviceCollection::<Hit, Event>::zeroed(&device, ROWS)?;
+    // SAFETY: it holds a collection, and cudarc tracks events.
+    let hits = unsafe { DeviceCollectionRef::<Hit, Event>::from_cudarc(&device, &buffer, ROWS) }?;
+    copy.view_mut().queue_copy_from(hits.view())?;
+    drop(hits);
+    let _bytes = other.clone_dtoh(&buffer)?;
+    other.memset_zeros(&mut buffer)?;
+    other.synchronize()?;
+    assert_eq!(copy.download()?.columns().energy[999], 999.0);
+    Ok(())
+}
+
+#[test]
+fn a_buffer_that_cudarc_would_not_order_is_refused() -> Result {
+    // Each `CudaContext` counts its own streams, and with only the default one it uses no events.
+    let (alone, raw) = (CudaContext::new(1)?.default_stream(), raw_hits());
+    let device = Device::from_cudarc(&CudaContext::new(1)?.new_stream()?)?;
+    let buffer = alone.clone_htod(raw.as_bytes())?;
+    let rows = |device: &Device| {
+        // SAFETY: it holds a collection, and cudarc tracks events.
+        unsafe { DeviceCollectionRef::<Hit, Event>::from_cudarc(device, &buffer, ROWS) }?.download()
+    };
+    assert_fails(rows(&device), "share one `CudaContext`");
+    assert_eq!(rows(&Device::from_cudarc(&alone)?)?.to_vec(), raw.to_vec());
+    Ok(())
+}
+
+#[test]
 fn a_context_of_the_programs_own_is_used_and_kept_alive() -> Result {
     let stream = CudaContext::new_non_primary(1, 0)?.default_stream();
     let (adopted, primary) = (Device::from_cudarc(&stream)?, Device::open("cuda:1")?);
