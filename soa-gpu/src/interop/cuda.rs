@@ -14,13 +14,17 @@ impl Device {
     /// A device that works on this stream of cudarc, in its context, and keeps both alive.
     ///
     /// Its work and yours run in the order in which they are queued. It is a
-    /// [stream](Self::new_stream) like any other, with pools of its own, so make it once. Do not use
-    /// it while the stream is being captured into a graph.
+    /// [stream](Self::new_stream) like any other, with pools of its own, so make it once.
     ///
     /// # Errors
     ///
     /// If it is the per-thread stream, or the driver refuses.
-    pub fn from_cudarc(stream: &Arc<CudaStream>) -> Result<Self> {
+    ///
+    /// # Safety
+    ///
+    /// The stream is not being captured into a graph while the device, or anything made on it, uses it.
+    /// A graph could replay that work after its memory is freed.
+    pub unsafe fn from_cudarc(stream: &Arc<CudaStream>) -> Result<Self> {
         let (context, handle) = (stream.context().cu_ctx(), stream.cu_stream());
         // SAFETY: the stream holds its context, and is kept.
         unsafe { Self::on_cuda(Some(context.cast()), handle.cast(), stream.clone()) }

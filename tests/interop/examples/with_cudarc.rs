@@ -9,7 +9,8 @@ use soa_interop::*;
 fn main() -> Result {
     let context = CudaContext::new(ordinal()?.into())?;
     let stream = context.new_stream()?;
-    let device = Device::from_cudarc(&stream)?;
+    // SAFETY: this program captures no graph.
+    let device = unsafe { Device::from_cudarc(&stream) }?;
     println!("{device}");
 
     let binary = calibrate_binary(&device)?;

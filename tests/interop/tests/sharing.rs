@@ -23,7 +23,7 @@ fn selected(hits: &Collection<Hit, Event>) -> usize {
 fn a_buffer_of_another_cudarc_stream_is_ordered_by_its_events() -> Result {
     let context = CudaContext::new(1)?;
     let (other, raw) = (context.new_stream()?, raw_hits());
-    let device = Device::from_cudarc(&context.new_stream()?)?;
+    let device = adopt(&context.new_stream()?)?;
     let mut buffer = other.clone_htod(raw.as_bytes())?;
     // SAFETY: it holds a collection, and cudarc tracks events.
     let mut hits =
@@ -40,7 +40,7 @@ fn a_buffer_of_another_cudarc_stream_is_ordered_by_its_events() -> Result {
 fn a_later_read_by_cudarc_does_not_hide_ours() -> Result {
     let context = CudaContext::new(1)?;
     let (other, raw) = (context.new_stream()?, raw_hits());
-    let device = Device::from_cudarc(&context.new_stream()?)?;
+    let device = adopt(&context.new_stream()?)?;
     let mut buffer = other.clone_htod(raw.as_bytes())?;
     let mut copy = DeviceCollection::<Hit, Event>::zeroed(&device, ROWS)?;
     // SAFETY: it holds a collection, and cudarc tracks events.
@@ -58,21 +58,21 @@ fn a_later_read_by_cudarc_does_not_hide_ours() -> Result {
 fn a_buffer_that_cudarc_would_not_order_is_refused() -> Result {
     // Each `CudaContext` counts its own streams, and with only the default one it uses no events.
     let (alone, raw) = (CudaContext::new(1)?.default_stream(), raw_hits());
-    let device = Device::from_cudarc(&CudaContext::new(1)?.new_stream()?)?;
+    let device = adopt(&CudaContext::new(1)?.new_stream()?)?;
     let buffer = alone.clone_htod(raw.as_bytes())?;
     let rows = |device: &Device| {
         // SAFETY: it holds a collection, and cudarc tracks events.
         unsafe { DeviceCollectionRef::<Hit, Event>::from_cudarc(device, &buffer, ROWS) }?.download()
     };
     assert_fails(rows(&device), "share one `CudaContext`");
-    assert_eq!(rows(&Device::from_cudarc(&alone)?)?.to_vec(), raw.to_vec());
+    assert_eq!(rows(&adopt(&alone)?)?.to_vec(), raw.to_vec());
     Ok(())
 }
 
 #[test]
 fn a_context_of_the_programs_own_is_used_and_kept_alive() -> Result {
     let stream = CudaContext::new_non_primary(1, 0)?.default_stream();
-    let (adopted, primary) = (Device::from_cudarc(&stream)?, Device::open("cuda:1")?);
+    let (adopted, primary) = (adopt(&stream)?, Device::open("cuda:1")?);
     let device = adopted.new_stream()?;
     assert!(device.name().starts_with("cuda:1@"), "{device}");
 
@@ -94,7 +94,7 @@ fn a_context_of_the_programs_own_is_used_and_kept_alive() -> Result {
 #[test]
 fn rows_move_between_the_programs_stream_and_ours() -> Result {
     let stream = CudaContext::new(1)?.new_stream()?;
-    let (theirs, ours) = (Device::from_cudarc(&stream)?, Device::open("cuda:1")?);
+    let (theirs, ours) = (adopt(&stream)?, Device::open("cuda:1")?);
     assert!(
         theirs.name().starts_with("cuda:1#") && theirs.raw_stream() == stream.cu_stream().cast()
     );
@@ -110,7 +110,7 @@ fn rows_move_between_the_programs_stream_and_ours() -> Result {
 #[test]
 fn unsuitable_streams_and_devices_are_refused() -> Result {
     let (context, cpu) = (CudaContext::new(1)?, Device::open("cpu")?);
-    assert_fails(Device::from_cudarc(&context.per_thread_stream()), "the per-thread stream");
+    assert_fails(adopt(&context.per_thread_stream()), "the per-thread stream");
     let ours = context.default_stream().alloc_zeros::<u8>(128)?;
     let custs = cust::memory::DeviceBuffer::from_slice(&[0u8; 128])?;
     // SAFETY: each is refused.
@@ -207,4 +207,9 @@ fn hipcc_compiles_the_header() -> Result {
     let object = std::fs::read(concat!(env!("OUT_DIR"), "/hip.o"))?;
     assert!(String::from_utf8_lossy(&object).contains("calibrate.kd"));
     Ok(())
+}
+
+fn adopt(stream: &std::sync::Arc<cudarc::driver::CudaStream>) -> soa_gpu::Result<Device> {
+    // SAFETY: no test captures a graph.
+    unsafe { Device::from_cudarc(stream) }
 }
