@@ -31,7 +31,10 @@ fn main() {
         add("an_error_points_at_the_users_line", present, an_error_points_at_the_users_line);
         add("an_unknown_architecture_is_an_error", present, an_unknown_architecture_is_an_error);
         add("all_row_kernels_compile", present, all_row_kernels_compile);
-        add("all_differential_cases_compile", present, all_differential_cases_compile);
+        // These are long, and use nothing that depends on the chip.
+        if ["sm_90a", "gfx942"].contains(&arch) {
+            add("all_differential_cases_compile", present, all_differential_cases_compile);
+        }
         add("the_bulk_path_compiles", present, the_bulk_path_compiles);
         if NVIDIA.contains(&arch) {
             add(
