@@ -92,11 +92,9 @@ impl<T: Soa> SoaSlice<T> {
         let len = self.len();
         check_count("indices", order.len(), len);
         check(order, len);
-        let spare = or_raise(scratch.words(if permute::suits(len, columns::<T>()) {
-            len
-        } else {
-            len * widest::<T>().max(1)
-        }));
+        let in_two_steps = permute::suits(len, columns::<T>());
+        let spare =
+            or_raise(scratch.words(if in_two_steps { len } else { len * widest::<T>().max(1) }));
         let seen = &mut spare[..len.div_ceil(64)];
         seen.fill(MaybeUninit::new(0));
         // SAFETY: each word was just written.
@@ -108,7 +106,7 @@ impl<T: Soa> SoaSlice<T> {
         }
         // SAFETY: `order` names each row once, `self` is exclusive, and `spare` holds any column.
         unsafe {
-            if permute::suits(len, columns::<T>()) {
+            if in_two_steps {
                 return or_raise(self.reorder(scratch, |_, room| room.given(order)));
             }
             permute::directly(

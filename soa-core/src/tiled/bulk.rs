@@ -24,9 +24,7 @@ impl<T: Soa, const N: usize> Tiled<T, N> {
         // SAFETY: `self` holds the rows exclusively, and no borrow outlasts its comparison.
         or_raise(unsafe {
             reorder::<T>(self.store(), self.len, &mut Scratch::new(), |room| {
-                room.by_indices(|all| {
-                    all.sort_by(|a, b| compare(self.at(a.index()), self.at(b.index())))
-                })
+                room.by_comparison(|a, b| compare(self.at(a), self.at(b)))
             })
         });
     }

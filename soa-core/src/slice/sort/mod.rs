@@ -35,9 +35,7 @@ impl<T: Soa> SoaSlice<T> {
     /// It may, if that is not a total order.
     pub fn sort_by(&mut self, mut compare: impl for<'r> FnMut(Ref<'r, T>, Ref<'r, T>) -> Ordering) {
         or_raise(self.reorder(&mut Scratch::new(), |rows, room| {
-            room.by_indices(|all| {
-                all.sort_by(|a, b| compare(rows.at(a.index()), rows.at(b.index())))
-            })
+            room.by_comparison(|a, b| compare(rows.at(a), rows.at(b)))
         }));
     }
 

@@ -1,5 +1,6 @@
 //! A new order for rows, found and applied in scratch memory.
 
+use core::cmp::Ordering;
 use core::mem::MaybeUninit;
 use core::ptr::{self, NonNull};
 
@@ -91,6 +92,15 @@ impl<'s> Room<'s> {
     /// The order in which `sort` leaves the indices, which it can only exchange.
     pub fn by_indices(self, sort: impl FnOnce(&mut [Keyed<()>])) -> Result<Order<'s>, Error> {
         self.by_pairs(|_| (), sort)
+    }
+
+    /// The stable order that `compare` gives to the rows at two indices.
+    #[inline]
+    pub fn by_comparison(
+        self,
+        mut compare: impl FnMut(usize, usize) -> Ordering,
+    ) -> Result<Order<'s>, Error> {
+        self.by_indices(|all| all.sort_by(|a, b| compare(a.index(), b.index())))
     }
 
     /// The order that `indices` gives.
