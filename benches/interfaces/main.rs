@@ -1,0 +1,23 @@
+//! Times each interface beside what a user would otherwise write, and prints a table a section.
+//!
+//! `cargo bench --bench interfaces -- 'section/work'` takes a pattern, as criterion does.
+
+mod device;
+mod eco;
+mod host;
+mod rows;
+mod table;
+#[allow(dead_code)]
+#[path = "../common/timing.rs"]
+mod timing;
+
+use table::Table;
+
+fn main() {
+    let mut table = Table::new();
+    table.section("host", host::time);
+    table.section("formats", eco::time);
+    table.section("algorithms", rows::time);
+    table.section("device", device::time);
+    table.print();
+}

@@ -1,0 +1,3 @@
+use crate::Table;
+
+pub fn time(_: &mut Table) {}
