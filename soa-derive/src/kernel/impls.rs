@@ -16,7 +16,7 @@ pub fn expand(krate: &Path, block: &ItemImpl) -> Result<TokenStream> {
     });
     let lints = twin::lints();
 
-    let Some((_, path, _)) = &block.trait_ else {
+    let Some((path, _)) = &block.trait_ else {
         let twins = functions.map(|function| {
             let twin = twin::function(
                 krate,

@@ -4,8 +4,9 @@ use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{
-    Block, Error, FnArg, Generics, Ident, Item, Pat, Path, Result, ReturnType, Signature, Stmt,
-    TypeParamBound, WherePredicate, parse_quote,
+    Block, Error, FnArg, Generics, Ident, Item, Pat, Path, Receiver, ReceiverKind, Result,
+    ReturnType, Safety, Signature, Stmt, Type, TypeParamBound, WherePredicate, parse_quote,
+    parse_quote_spanned,
 };
 
 use super::rewrite::{self, Parameter};
@@ -67,15 +68,13 @@ pub fn function(
     check(signature, body)?;
     let k = hidden(krate, Span::call_site());
     let (mut inputs, mut parameters) = (Vec::new(), Vec::new());
+    let own_type = receiver_type(signature.receiver());
     for (i, input) in signature.inputs.iter().enumerate() {
         parameters.push(match input {
             FnArg::Receiver(it) => {
-                let (ty, token) = (&it.ty, it.self_token);
+                let (ty, token) = (&own_type, it.self_token);
                 inputs.push(quote!(#token: #ty));
-                let (name, mutable) = (
-                    rewrite::self_name(token.span),
-                    it.mutability.filter(|_| it.reference.is_none()),
-                );
+                let (name, mutable) = (rewrite::self_name(token.span), it.mutability);
                 Parameter { pattern: parse_quote!(#mutable #name), ty, argument: quote!(#token) }
             }
             FnArg::Typed(it) => {
@@ -125,12 +124,24 @@ pub fn function(
     })
 }
 
+/// The type of `self`.
+fn receiver_type(receiver: Option<&Receiver>) -> Type {
+    let span = receiver.map_or_else(Span::call_site, |it| it.self_token.span);
+    match receiver.map(|it| &it.kind) {
+        Some(ReceiverKind::Typed(_, ty)) => Type::clone(ty),
+        Some(ReceiverKind::Reference(and, lifetime, mutable)) => {
+            parse_quote_spanned!(span=> #and #lifetime #mutable Self)
+        }
+        _ => parse_quote_spanned!(span=> Self),
+    }
+}
+
 fn check(signature: &Signature, body: &Block) -> Result<()> {
     let refuse = |tokens: &dyn ToTokens, message: &str| Err(Error::new_spanned(tokens, message));
     if let Some(token) = &signature.asyncness {
         return refuse(token, "a kernel cannot be `async`; use `queue` to go on without waiting");
     }
-    if let Some(token) = &signature.unsafety {
+    if let Safety::Unsafe(token) = &signature.safety {
         return refuse(token, "a kernel is safe code; remove `unsafe`");
     }
     if let Some(input) =

@@ -188,13 +188,14 @@ impl Rewriter<'_> {
         let Out { rust, tree, .. } = self.expr(&expr.expr)?;
         let arms = expr.arms.iter().map(|arm| {
             self.scoped(|it| {
-                let bound = it.pattern(&arm.pat, true)?;
-                let [test, body, branch] = it
-                    .branch(arm.guard.as_ref().map(|(_, guard)| &**guard), |it| {
-                        it.expr(&arm.body)
-                    })?;
+                let (pattern, guard) = match &arm.pat {
+                    Pat::Guard(it) => (&*it.pat, Some(&*it.guard)),
+                    pattern => (pattern, None),
+                };
+                let bound = it.pattern(pattern, true)?;
+                let [test, body, branch] = it.branch(guard, |it| it.expr(&arm.body))?;
                 let (pattern, pattern_tree, variables) = (bound.rust, bound.tree, bound.variables);
-                let guard = arm.guard.as_ref().map(|_| quote!(if #test));
+                let guard = guard.map(|_| quote!(if #test));
                 Ok((
                     quote!(#pattern #guard => #body,),
                     quote!((#pattern_tree, { #variables #branch })),
