@@ -3,12 +3,10 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use soa_core::__private::kernel::KernelType;
 use soa_core::PodRow;
 
 use crate::backend::Memory;
 use crate::borrows::{OnDevice, RawSlice, pointer};
-use crate::rows::{Plain, padded_bytes};
 use crate::{Device, DeviceSlice, DeviceSliceMut, Result};
 
 /// A `[T]` in a device's memory, laid out as in Rust.
@@ -38,10 +36,14 @@ impl<T: PodRow> DeviceArray<T> {
     /// If the device has too little memory.
     pub fn zeroed(device: &Device, len: usize) -> Result<Self> {
         const { soa_core::__private::assert_zeroable::<T, ()>() };
+        Self::allocate(device, len, true)
+    }
+
+    fn allocate(device: &Device, len: usize, zeroed: bool) -> Result<Self> {
         let bytes = std::alloc::Layout::array::<T>(len)
             .map_err(|_| soa_core::Error::CapacityOverflow { len })?
             .size();
-        let memory = device.runtime().allocate(bytes, align_of::<T>().max(T::ALIGN), true)?;
+        let memory = device.runtime().allocate(bytes, align_of::<T>().max(T::ALIGN), zeroed)?;
         Ok(Self { memory, len, device: device.clone(), values: PhantomData })
     }
 
@@ -50,12 +52,9 @@ impl<T: PodRow> DeviceArray<T> {
     /// # Errors
     ///
     /// If the device has too little memory, or the transfer fails.
-    pub fn upload(device: &Device, values: &[T]) -> Result<Self>
-    where
-        T: KernelType + Plain,
-    {
-        let memory = device.copy_of(&padded_bytes(values), align_of::<T>().max(T::ALIGN))?;
-        Ok(Self { memory, len: values.len(), device: device.clone(), values: PhantomData })
+    pub fn upload(device: &Device, values: &[T]) -> Result<Self> {
+        let mut new = Self::allocate(device, values.len(), false)?;
+        new.as_mut_slice().upload_from(values).map(|()| new)
     }
 
     /// Waits for queued kernels, and copies the values to the host.

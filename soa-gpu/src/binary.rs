@@ -21,22 +21,22 @@ impl Binary {
     }
 
     /// Compiles `kernel` with NVRTC for an architecture such as `sm_90a`, or with hipRTC for one such
-    /// as `gfx942`.
+    /// as `gfx942`. The other kernels of the source may be left out.
     ///
     /// # Errors
     ///
     /// If the compiler is missing, does not know the architecture, or rejects the source.
     pub fn compile(source: &Source, kernel: &str, architecture: &str) -> Result<Self> {
-        let unit = source.unit(kernel)?;
-        if architecture.starts_with("sm_") {
-            backend::cuda::compile(&unit, architecture)
+        let compile = if architecture.starts_with("sm_") {
+            backend::cuda::compile
         } else if architecture.starts_with("gfx") {
-            backend::hip::compile(&unit, architecture)
+            backend::hip::compile
         } else {
-            Err(Error::no_compiler(format!(
+            return Err(Error::no_compiler(format!(
                 "{architecture:?} is no architecture; they are named like sm_90 or gfx942"
-            )))
-        }
+            )));
+        };
+        source.compile(kernel, |unit| compile(unit, architecture))
     }
 
     /// The PTX, for an NVIDIA architecture.

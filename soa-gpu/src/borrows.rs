@@ -117,6 +117,28 @@ pub(crate) fn tables<T: PodRow, S: ScalarsOf<T>>(
     (RawView::from_fn(plan.rows(), |k| starts[k]), RawScalars(scalars))
 }
 
+/// The members of a `soa::View`. `scalars` has those that go with the rows.
+pub(crate) fn view_words<T: PodRow>(rows: &RawView<T>, scalars: &[NonNull<u8>]) -> Vec<u64> {
+    let starts = rows.starts().iter().chain(scalars).map(|it| it.addr().get() as u64);
+    let mut words: Vec<_> = std::iter::once(rows.rows() as u64).chain(starts).collect();
+    // C++ has no empty array.
+    words.resize(words.len().max(2), 0);
+    words
+}
+
+/// Zeroes the padding of a buffer on the host.
+///
+/// # Safety
+///
+/// It fits the plan, and nothing else is using it.
+pub(crate) unsafe fn clear_padding<T: PodRow, S: ScalarsOf<T>>(
+    plan: Plan<T, S>,
+    start: NonNull<u8>,
+) {
+    // SAFETY: the caller's promise.
+    plan.for_each(|slot| unsafe { start.add(slot.values().end).write_bytes(0, slot.padding) });
+}
+
 /// A form that has rows. It cannot be named outside this crate.
 pub trait Span: Copy {
     fn rows(&self) -> usize;

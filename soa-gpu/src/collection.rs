@@ -11,7 +11,7 @@ use soa_core::{
 };
 
 use crate::backend::Memory;
-use crate::borrows::{OnDevice, RawScalars, pointer, tables};
+use crate::borrows::{OnDevice, RawScalars, pointer, tables, view_words};
 use crate::{
     Device, DeviceScalars, DeviceScalarsMut, DeviceSlice, DeviceSliceMut, DeviceView,
     DeviceViewMut, Error, Result, split,
@@ -45,11 +45,7 @@ impl<T: PodRow, S: ScalarsOf<T>> DeviceCollection<T, S> {
         let plan = Plan::new(len)?;
         let memory = device.runtime().allocate(plan.bytes(), T::ALIGN, zeroed)?;
         let (rows, scalars) = tables(plan, pointer(memory.address()));
-        let starts =
-            rows.starts().iter().chain(scalars.0.starts()).map(|it| it.addr().get() as u64);
-        let mut view: Vec<_> = std::iter::once(len as u64).chain(starts).collect();
-        // C++ has no empty array, so a view has room for at least one address.
-        view.resize(view.len().max(2), 0);
+        let view = view_words(&rows, scalars.0.starts());
         Ok(Self { memory, plan, view: view.into(), device: device.clone() })
     }
 
@@ -218,9 +214,12 @@ pub(crate) unsafe fn download<T: PodRow, S: ScalarsOf<T>>(
     plan: Plan<T, S>,
 ) -> Result<Collection<T, S>> {
     device.wait()?;
-    let mut bytes = AlignedBytes::zeroed(plan.bytes(), T::ALIGN)?;
-    // SAFETY: the caller's promise.
-    unsafe { device.runtime().read(&mut bytes, start.address()) }?;
+    // SAFETY: the caller's promise. The copy writes every byte, and is waited for.
+    let bytes = unsafe {
+        let (runtime, bytes) = (device.runtime(), AlignedBytes::zeroed(plan.bytes(), T::ALIGN)?);
+        let to = bytes.as_non_null().as_ptr();
+        runtime.finishing(|| runtime.download(to, start.address(), plan.bytes())).map(|()| bytes)?
+    };
     Ok(Collection::from_aligned_bytes(bytes, plan.rows())?)
 }
 

@@ -39,6 +39,22 @@ impl Handle {
     pub const DEFAULT_STREAM: Self = Self(std::ptr::null_mut());
 }
 
+/// One run of bytes to copy.
+#[derive(Clone, Copy)]
+pub struct Run {
+    pub to: u64,
+    pub from: u64,
+    pub bytes: usize,
+}
+
+/// A GPU as another one of its vendor names it: by its context, or by its ordinal.
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(not(all(feature = "cuda", feature = "hip")), allow(dead_code))]
+pub enum Peer {
+    Cuda(Handle),
+    Hip(i32),
+}
+
 /// Where an allocation lies.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Space {
@@ -89,6 +105,17 @@ pub(crate) trait Driver: Send + Sync + 'static {
     unsafe fn download(&self, to: *mut u8, from: u64, bytes: usize, stream: Handle) -> Result<()>;
     /// The two ranges do not overlap.
     unsafe fn copy(&self, to: u64, from: u64, bytes: usize, stream: Handle) -> Result<()>;
+
+    /// `None` if it is no GPU.
+    fn as_peer(&self) -> Option<Peer> {
+        None
+    }
+    /// Lets this GPU write to another of its vendor directly, if the machine allows that.
+    unsafe fn enable_peer(&self, _peer: Peer) {}
+    /// The target lies on another GPU of this vendor. Without direct access, the driver relays it.
+    unsafe fn copy_to_peer(&self, _peer: Peer, _run: Run, _stream: Handle) -> Result<()> {
+        unreachable!("only a GPU has peers")
+    }
 
     /// A stream that is not ordered with any other, the default one included.
     unsafe fn create_stream(&self) -> Result<Handle>;

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use super::driver::Handle;
 use super::runtime::Runtime;
-use crate::{Binary, Grid, Result};
+use crate::{Binary, Grid, Result, Source};
 
 /// The mirror of `soa::Fault`: whether a range check failed, the index, and the length.
 pub type Fault = [u64; 3];
@@ -54,10 +54,17 @@ impl Runtime {
             Ok(Function { module, function, fault_record, clear: true, shared_bytes: 0 })
         }
     }
+
+    /// Compiles and loads a kernel of this crate's own source, which has no range checks.
+    pub(crate) fn load_own(&self, source: &Source, kernel: &str) -> Result<Function> {
+        // SAFETY: this crate's source has no constructors.
+        unsafe { self.load(&self.compile(source, kernel)?, false) }
+    }
 }
 
 impl Function {
-    /// Queues the kernel, with `shared_bytes` of dynamic shared memory for each block.
+    /// Queues the kernel, with `shared_bytes` of dynamic shared memory for each block, and a fault
+    /// record of zeros.
     ///
     /// # Safety
     ///
@@ -69,22 +76,34 @@ impl Function {
         shared_bytes: usize,
         parameters: &[*const c_void],
     ) -> Result<()> {
+        if let Some(record) = self.fault_record.filter(|_| !self.clear) {
+            // SAFETY: the record lives as long as the module.
+            unsafe { self.module.runtime.fill(record, 0, size_of::<Fault>()) }?;
+        }
+        // SAFETY: the caller's promise.
+        unsafe { self.launch_again(grid, shared_bytes, parameters) }
+    }
+
+    /// The same, but a failure that is in the fault record stays there.
+    pub unsafe fn launch_again(
+        &mut self,
+        grid: Grid,
+        shared_bytes: usize,
+        parameters: &[*const c_void],
+    ) -> Result<()> {
         let (driver, stream) = self.module.runtime.enter()?;
-        // SAFETY: the handles and the record live as long as the module; the caller answers for the rest.
+        // SAFETY: the handles live as long as the module; the caller answers for the rest.
         unsafe {
             if shared_bytes > self.shared_bytes {
                 driver.allow_shared(self.function, shared_bytes)?;
                 self.shared_bytes = shared_bytes;
-            }
-            if let Some(record) = self.fault_record.filter(|_| !self.clear) {
-                driver.fill(record, 0, size_of::<Fault>(), stream)?;
             }
             self.clear = false;
             driver.launch(self.function, grid, shared_bytes, parameters, stream)
         }
     }
 
-    /// The address of its [`Fault`], which each launch starts at zero.
+    /// The address of its [`Fault`].
     pub fn fault_record(&self) -> Option<u64> {
         self.fault_record
     }

@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use soa_core::{AlignedBytes, SimdLevel};
 
-use super::driver::{Driver, Facts, Handle, Space};
+use super::driver::{Driver, Facts, Handle, Run, Space};
 use super::{Runtime, lock};
 use crate::borrows::pointer;
 use crate::emulator::{self, Module, ThreadOrder};
@@ -58,15 +58,15 @@ pub fn spread(count: usize, size: usize, work: impl Fn(Range<usize>) + Sync) {
     });
 }
 
-/// Copies runs of host memory, each given as its target, its source and its size.
+/// Copies runs of host memory.
 ///
 /// # Safety
 ///
 /// Every run is live, and nothing else uses a target or writes a source.
-pub unsafe fn copy_all(runs: impl Iterator<Item = (u64, u64, usize)> + Clone + Sync) {
-    spread(runs.clone().map(|(.., bytes)| bytes).sum(), 1, |part| {
+pub unsafe fn copy_all<'a>(runs: impl Iterator<Item = &'a Run> + Clone + Sync) {
+    spread(runs.clone().map(|run| run.bytes).sum(), 1, |part| {
         let mut before = 0;
-        for (to, from, bytes) in runs.clone() {
+        for &Run { to, from, bytes } in runs.clone() {
             let [start, end] =
                 [part.start, part.end].map(|at| at.saturating_sub(before).min(bytes));
             // SAFETY: the caller's promise, and the parts are disjoint.
@@ -158,7 +158,7 @@ impl Driver for Host {
 
     unsafe fn copy(&self, to: u64, from: u64, bytes: usize, _: Handle) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { copy_all(std::iter::once((to, from, bytes))) };
+        unsafe { copy_all([Run { to, from, bytes }].iter()) };
         Ok(())
     }
 

@@ -17,7 +17,7 @@ mod stream;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use driver::Facts;
+pub use driver::{Facts, Run};
 pub use event::Mark;
 pub use function::{Fault, Function};
 pub use memory::{Memory, PinnedBytes};

@@ -1,18 +1,18 @@
 //! One stream of a device, and what the streams of a device share.
 
 use std::collections::HashMap;
-use std::ffi::{CString, c_void};
+use std::ffi::c_void;
+use std::mem::discriminant;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex};
 
-use super::driver::{Driver, Entered, Facts, Handle, Space};
+use super::driver::{Driver, Entered, Facts, Handle, Peer, Run, Space};
 use super::event::SpareEvents;
 use super::lock;
 use super::pool::MemoryPool;
 use super::stream::{Keeper, Stream};
-use crate::source::Unit;
 use crate::tensor::Encoding;
-use crate::{Binary, Error, Result};
+use crate::{Binary, Error, Result, Source};
 
 /// When this many binaries are kept, all are dropped.
 const CACHED_BINARIES: usize = 256;
@@ -31,7 +31,9 @@ pub(super) struct Context {
     pub memory: MemoryPool,
     pub pinned: MemoryPool,
     pub events: SpareEvents,
-    binaries: Mutex<HashMap<(String, CString), Binary>>,
+    binaries: Mutex<HashMap<(Source, String), Binary>>,
+    /// The GPUs to which direct access has been asked for.
+    peers: Mutex<Vec<Peer>>,
 }
 
 impl Drop for Open {
@@ -54,6 +56,7 @@ impl Runtime {
             pinned: MemoryPool::new(&driver, Space::Pinned),
             events: SpareEvents::new(&driver),
             binaries: Mutex::default(),
+            peers: Mutex::default(),
             driver,
         };
         Self::on(Arc::new(context), stream, Some(keeper))
@@ -130,14 +133,14 @@ impl Runtime {
         self.0.context.driver.check_compiler()
     }
 
-    /// Compiles a unit once for all streams of the device.
-    pub(crate) fn compile(&self, unit: &Unit) -> Result<Binary> {
+    /// Compiles a kernel once for all streams of the device.
+    pub(crate) fn compile(&self, source: &Source, kernel: &str) -> Result<Binary> {
         let Context { driver, binaries, .. } = &*self.0.context;
-        let key = (unit.kernel.clone(), unit.text.clone());
+        let key = (source.clone(), kernel.to_owned());
         if let Some(binary) = lock(binaries).get(&key) {
             return Ok(binary.clone());
         }
-        let binary = driver.compile(unit)?;
+        let binary = source.compile(kernel, |unit| driver.compile(unit))?;
         let mut binaries = lock(binaries);
         if binaries.len() >= CACHED_BINARIES {
             binaries.clear();
@@ -202,6 +205,25 @@ impl Runtime {
     pub unsafe fn copy(&self, to: u64, from: u64, bytes: usize) -> Result<()> {
         // SAFETY: the caller's promise.
         self.queue(bytes, |driver, stream| unsafe { driver.copy(to, from, bytes, stream) })
+    }
+
+    /// Prepares copies to another GPU, and names it if it is of the same vendor.
+    pub fn reach(&self, other: &Self) -> Result<Option<Peer>> {
+        let [own, peer] = [self, other].map(|it| it.0.context.driver.as_peer());
+        let peer = peer.filter(|peer| own.as_ref().map(discriminant) == Some(discriminant(peer)));
+        let mut peers = lock(&self.0.context.peers);
+        if let Some(new) = peer.filter(|peer| !peers.contains(peer)) {
+            // SAFETY: the device is entered, and the other is open.
+            unsafe { self.enter()?.0.enable_peer(new) };
+            peers.push(new);
+        }
+        Ok(peer)
+    }
+
+    /// Queues a copy to a GPU that [`reach`](Self::reach) has named.
+    pub unsafe fn copy_to_peer(&self, peer: Peer, run: Run) -> Result<()> {
+        // SAFETY: the caller's promise.
+        self.queue(run.bytes, |driver, stream| unsafe { driver.copy_to_peer(peer, run, stream) })
     }
 
     /// Queues a copy from the host, whose bytes must stay as they are until it is done.

@@ -43,25 +43,14 @@ pub fn best() -> Result<Opened> {
     type Vendor = (&'static str, fn() -> Result<usize, String>, fn(usize) -> Name);
     let vendors: [Vendor; 2] = [("cuda", cuda::count, Name::Cuda), ("hip", hip::count, Name::Hip)];
     for (vendor, count, name) in vendors {
-        let count =
-            count().and_then(
-                |count| if count == 0 { Err("there is no device".into()) } else { Ok(count) },
-            );
-        for name in (0..count
-            .inspect_err(|why| passed_over.push((vendor.into(), why.clone())))
-            .unwrap_or(0))
-            .map(name)
-        {
-            let usable = open(name).and_then(|gpu| {
-                gpu.check_compiler().map(|()| gpu).map_err(|error| error.to_string())
-            });
-            match usable {
+        let count = count()
+            .and_then(|count| if count > 0 { Ok(count) } else { Err("there is no device".into()) });
+        let count = count.inspect_err(|why| passed_over.push((vendor.into(), why.clone())));
+        for name in (0..count.unwrap_or(0)).map(name) {
+            match open(name).and_then(with_compiler) {
                 Ok(gpu) => {
-                    return Ok((
-                        name,
-                        gpu,
-                        Choice { reason: "it is the first usable GPU", passed_over },
-                    ));
+                    let reason = "it is the first usable GPU";
+                    return Ok((name, gpu, Choice { reason, passed_over }));
                 }
                 Err(why) => passed_over.push((name.to_string(), why)),
             }
@@ -82,10 +71,10 @@ fn open(name: Name) -> Result<Runtime, String> {
         Name::Cuda(ordinal) => gpu(ordinal, cuda::count()?, cuda::open),
         Name::Hip(ordinal) => gpu(ordinal, hip::count()?, hip::open),
         Name::Cpu => Ok(host::open(true, ThreadOrder::Forward, 32)),
-        Name::Emulator { order, warp_size } => {
-            let emulator = host::open(false, order, warp_size);
-            emulator.check_compiler().map_err(|error| error.to_string())?;
-            Ok(emulator)
-        }
+        Name::Emulator { order, warp_size } => with_compiler(host::open(false, order, warp_size)),
     }
+}
+
+fn with_compiler(runtime: Runtime) -> Result<Runtime, String> {
+    runtime.check_compiler().map(|()| runtime).map_err(|error| error.to_string())
 }

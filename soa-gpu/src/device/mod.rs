@@ -17,7 +17,6 @@ pub use stream::DeviceEvent;
 
 use crate::backend::{Facts, Memory, MemoryPool, Runtime, lock};
 use crate::launch::Loaded;
-use crate::source::Unit;
 use crate::transfer::Transposers;
 use crate::{Error, Kernel, Result, Source, Upload};
 pub(crate) use queue::Queue;
@@ -36,14 +35,11 @@ const CACHED_KERNELS: usize = 256;
 #[derive(Clone)]
 pub struct Device(Arc<Shared>);
 
-/// Two Rust structs can give the same C++, and a kernel takes only those that it was compiled for.
-type CacheKey = (Unit, Vec<&'static str>);
-
 struct Shared {
     name: String,
     backend: Backend,
     choice: Choice,
-    kernels: Mutex<HashMap<CacheKey, Arc<Loaded>>>,
+    kernels: Mutex<HashMap<(Source, String), Arc<Loaded>>>,
     queue: Mutex<Queue>,
     transposers: Transposers,
     runtime: Runtime,
@@ -144,13 +140,13 @@ impl Device {
     ///
     /// If there is no compiler, or the source does not compile.
     pub fn compile(&self, source: &Source, kernel: &str) -> Result<Kernel> {
-        let key = (source.unit(kernel)?, source.header.types.rust_names());
+        let key = (source.clone(), kernel.to_owned());
         let cache = || lock(&self.0.kernels);
         let cached = cache().get(&key).cloned();
         let loaded = match cached {
             Some(loaded) => loaded,
             None => {
-                let loaded = Arc::new(Loaded::compile(self.runtime(), source, &key.0)?);
+                let loaded = Arc::new(Loaded::compile(self.runtime(), source, kernel)?);
                 let mut cache = cache();
                 if cache.len() >= CACHED_KERNELS {
                     cache.retain(|_, loaded| Arc::strong_count(loaded) > 1);

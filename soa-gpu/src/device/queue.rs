@@ -28,12 +28,6 @@ pub struct Queue {
     pub sort_memory: crate::algorithms::SortMemory,
 }
 
-fn load(runtime: &Runtime, source: &Source, entry: &str) -> Result<Function> {
-    let binary = runtime.compile(&source.unit(entry)?)?;
-    // SAFETY: this crate's source has no constructors.
-    unsafe { runtime.load(&binary, false) }
-}
-
 impl Queue {
     /// # Safety
     ///
@@ -54,7 +48,7 @@ impl Queue {
                 Entry::Occupied(entry) => entry.into_mut(),
                 Entry::Vacant(entry) => {
                     let translation = program.translation(variant)?;
-                    let function = load(runtime, &translation.source(program.name), ENTRY)?;
+                    let function = runtime.load_own(&translation.source(program.name), ENTRY)?;
                     entry.insert((function, translation))
                 }
             };
@@ -94,7 +88,7 @@ impl Queue {
         source: impl FnOnce() -> Result<Source>,
     ) -> Result<()> {
         if let Entry::Vacant(slot) = self.algorithms.entry(key) {
-            slot.insert(load(runtime, &source()?, entry)?);
+            slot.insert(runtime.load_own(&source()?, entry)?);
         }
         Ok(())
     }

@@ -98,6 +98,11 @@ impl Records {
         (self.failure.is_some(), self.memory.as_ref().filter(|_| skipped < self.bytes()).map(rest))
     }
 
+    /// It stays the same until the records in use are read.
+    pub fn batch(&self) -> u64 {
+        self.drained
+    }
+
     /// How many records there have been.
     pub fn count(&self) -> u64 {
         self.drained + self.pending.len() as u64

@@ -6,15 +6,21 @@
 
 use std::ffi::c_void;
 use std::ops::Range;
+use std::sync::Mutex;
 
 use corosensei::stack::{DefaultStack, Stack};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 
 use super::wait::{self, Reason, Wait};
+use crate::backend::lock;
 use crate::{Error, Grid, Result};
 
 /// Twice the local memory that CUDA allows a thread. Only the pages that are used take memory.
 const STACK_BYTES: usize = 1 << 20;
+/// Mapping a stack takes longer than most threads run, so this many are kept between launches.
+const MOST_SPARE_STACKS: usize = 2048;
+
+static SPARE_STACKS: Mutex<Vec<DefaultStack>> = Mutex::new(Vec::new());
 
 /// The order in which the threads of a block run. A missing barrier often shows in only one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -187,7 +193,8 @@ impl<'a> Worker<'a> {
 
     /// Starts threads on a new fiber, until one waits or `limit` have started.
     fn start(&mut self, limit: usize) -> Result<()> {
-        let stack = self.stacks.pop().map_or_else(|| DefaultStack::new(STACK_BYTES), Ok);
+        let stack = self.stacks.pop().or_else(|| lock(&SPARE_STACKS).pop());
+        let stack = stack.map_or_else(|| DefaultStack::new(STACK_BYTES), Ok);
         let stack = stack.map_err(|error| Error::call("allocating a stack for a thread", error))?;
         self.block().limit = limit as u32;
         let (block, &Launch { run_threads, parameters, .. }) = (self.block, self.launch);
@@ -243,6 +250,9 @@ impl<'a> Worker<'a> {
 impl Drop for Worker<'_> {
     fn drop(&mut self) {
         self.waiting.drain(..).flatten().for_each(|(fiber, _)| drop(self.launch.take_stack(fiber)));
+        let mut spare = lock(&SPARE_STACKS);
+        let surplus = (self.stacks.len() + spare.len()).saturating_sub(MOST_SPARE_STACKS);
+        spare.extend(self.stacks.drain(surplus..));
         // SAFETY: it came from a `Box`, and no fiber is left.
         drop(unsafe { Box::from_raw(self.block) });
     }

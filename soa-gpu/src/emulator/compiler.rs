@@ -5,8 +5,9 @@ use std::ffi::OsString;
 use std::fs;
 use std::process::{Command, Output, Stdio};
 
-use super::shared;
+use super::cache;
 use crate::header::device_files;
+use crate::source::rewrite::bind_dynamic_arrays;
 use crate::{Error, Result};
 
 const BUILT_INS: &str = device_files!(
@@ -18,17 +19,8 @@ const BUILT_INS: &str = device_files!(
     "entry.cuh"
 );
 
-const FLAGS: [&str; 9] = [
-    "-std=c++17",
-    "-O2",
-    "-shared",
-    "-fPIC",
-    "-fvisibility=hidden",
-    "-fno-exceptions",
-    "-fno-strict-aliasing",
-    "-ffp-contract=off",
-    "-w",
-];
+const FLAGS: &str = "-std=c++17 -O2 -shared -fPIC -fvisibility=hidden -fno-exceptions \
+    -fno-strict-aliasing -ffp-contract=off -w";
 
 /// Runs the compiler that `CXX` names, or else `c++`.
 fn run(configure: impl FnOnce(&mut Command) -> &mut Command) -> Result<Output> {
@@ -41,41 +33,53 @@ fn run(configure: impl FnOnce(&mut Command) -> &mut Command) -> Result<Output> {
     })
 }
 
-pub fn check_compiler() -> Result<()> {
+/// What the compiler says that it is.
+fn version() -> Result<Vec<u8>> {
     let output = run(|command| command.arg("--version"))?;
-    let reason = || {
-        format!(
-            "the C++ compiler does not work: {}",
-            String::from_utf8_lossy(&output.stderr).trim()
-        )
-    };
-    output.status.success().then_some(()).ok_or_else(|| Error::no_compiler(reason()))
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let log = String::from_utf8_lossy(&output.stderr);
+    Err(Error::no_compiler(format!("the C++ compiler does not work: {}", log.trim())))
+}
+
+pub fn check_compiler() -> Result<()> {
+    version().map(drop)
 }
 
 /// The bytes of a shared library that runs the kernel of this translation unit, in warps of 32 or 64.
 pub fn compile(unit: &[u8], kernel: &str, warp_size: usize) -> Result<Vec<u8>> {
+    // Without these, calling a function that has no body ends the process, and a large frame can
+    // jump over its stack's guard page. The other systems do both by default.
+    let strict =
+        if cfg!(target_os = "linux") { "-Wl,-z,defs -fstack-clash-protection" } else { "" };
+    let extra = env::var("SOA_CXXFLAGS").unwrap_or_default();
+    let flags = format!("{FLAGS} -DSOA_WARP_SIZE={warp_size} {strict} {extra}");
+    let build = || build(unit, kernel, &flags);
+    match env::var_os("SOA_CXX_CACHE").filter(|folder| !folder.is_empty()) {
+        Some(folder) if !may_include(unit) && !may_include(extra.as_bytes()) => {
+            let ours = env!("CARGO_PKG_VERSION").as_bytes();
+            let key = [ours, &version()?, flags.as_bytes(), BUILT_INS.as_bytes(), unit].join(&0);
+            cache::fetch(folder.as_ref(), &key, build)
+        }
+        _ => build(),
+    }
+}
+
+/// Whether the result may depend on another file, whose changes a cache would miss.
+fn may_include(text: &[u8]) -> bool {
+    memchr::memmem::find_iter(text, "include").any(|at| !text[at..].starts_with(b"includes"))
+}
+
+fn build(unit: &[u8], kernel: &str, flags: &str) -> Result<Vec<u8>> {
     let folder =
         tempfile::tempdir().map_err(|error| Error::call("making a temporary folder", error))?;
     let (source, library) = (folder.path().join("kernel.cpp"), folder.path().join("kernel.so"));
-    let unit = shared::bind_dynamic_arrays(unit);
+    let unit = bind_dynamic_arrays(unit);
     fs::write(&source, [BUILT_INS.as_bytes(), &unit, b"SOA_EXPORTS(SOA_KERNEL)\n"].concat())
         .map_err(|error| Error::call("writing the source", error))?;
-
-    // Without these, calling a function that has no body ends the process, and a large frame can
-    // jump over its stack's guard page. The other systems do both by default.
-    let strict: &[&str] =
-        if cfg!(target_os = "linux") { &["-Wl,-z,defs", "-fstack-clash-protection"] } else { &[] };
-    let extra = env::var("SOA_CXXFLAGS").unwrap_or_default();
-    let output = run(|command| {
-        command
-            .args(FLAGS)
-            .arg(format!("-DSOA_WARP_SIZE={warp_size}"))
-            .args(strict)
-            .args(extra.split_whitespace())
-            .arg(&source)
-            .arg("-o")
-            .arg(&library)
-    })?;
+    let output =
+        run(|command| command.args(flags.split_whitespace()).arg(&source).arg("-o").arg(&library))?;
     if !output.status.success() {
         return Err(Error::compile(kernel, String::from_utf8_lossy(&output.stderr).trim_end()));
     }

@@ -47,6 +47,13 @@ static inline void soa_run(void (*)(Parameter...), void* job, const void* const*
   } call{*work, Slot<Parameter>(*parameters++)...};
 }
 
+// The number of parameters, and then the size of each.
+template <class... Parameter>
+static inline const unsigned* soa_sizes(void (*)(Parameter...)) {
+  static constexpr unsigned sizes[] = {sizeof...(Parameter), sizeof(Parameter)...};
+  return sizes;
+}
+
 }  // namespace soa_emulator
 
 // Follows the user's source, whose macros must not reach anything above. The last function only
@@ -56,6 +63,7 @@ static inline void soa_run(void (*)(Parameter...), void* job, const void* const*
                                   const void* soa_fiber) {                                         \
     soa_emulator::soa_run<__VA_ARGS__>(__VA_ARGS__, soa_work, soa_values, soa_fiber);              \
   }                                                                                                \
+  SOA_EXPORT const unsigned* soa_parameter_sizes() { return soa_emulator::soa_sizes(__VA_ARGS__); } \
   SOA_EXPORT unsigned soa_warp_size() { return soa_emulator::lanes_in_warp; }                      \
   SOA_EXPORT void* soa_fault_record() { return &soa_fault; }                                       \
   SOA_EXPORT void* soa_signature_text() { return &soa_signature; }

@@ -5,6 +5,7 @@
 #![allow(missing_docs)]
 
 mod block;
+mod cache;
 mod compiler;
 mod module;
 mod schedule;

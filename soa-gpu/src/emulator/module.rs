@@ -2,6 +2,7 @@
 
 use std::error::Error as _;
 use std::ffi::c_void;
+use std::sync::atomic::AtomicU64;
 
 use libloading::Library;
 use tempfile::TempDir;
@@ -15,7 +16,9 @@ pub struct Module {
     run_threads: RunThreads,
     forget_frames: ForgetFrames,
     warp_size: u32,
+    block_nanos: AtomicU64,
     fault_record: unsafe extern "C" fn() -> *mut Fault,
+    parameter_sizes: unsafe extern "C" fn() -> *const u32,
     /// Keeps the functions valid.
     _library: Library,
     /// Windows cannot delete a library while it is loaded.
@@ -45,9 +48,11 @@ impl Module {
                 *library.get("soa_warp_size").map_err(failed)?;
             Ok(Self {
                 warp_size: warp_size(),
+                block_nanos: u64::MAX.into(),
                 forget_frames: *library.get("soa_forget_frames").map_err(failed)?,
                 run_threads: *library.get("soa_run_threads").map_err(failed)?,
                 fault_record: *library.get("soa_fault_record").map_err(failed)?,
+                parameter_sizes: *library.get("soa_parameter_sizes").map_err(failed)?,
                 _library: library,
                 _folder: cfg!(windows).then_some(folder),
             })
@@ -58,6 +63,14 @@ impl Module {
     pub fn fault_record(&self) -> *mut Fault {
         // SAFETY: the library is loaded, and the function only takes an address.
         unsafe { (self.fault_record)() }
+    }
+
+    pub fn parameter_sizes(&self) -> &[u32] {
+        // SAFETY: the library is loaded, and has a constant list that starts with its length.
+        unsafe {
+            let list = (self.parameter_sizes)();
+            std::slice::from_raw_parts(list.add(1), *list as usize)
+        }
     }
 
     /// Runs the kernel to its end.
@@ -77,6 +90,6 @@ impl Module {
         let launch =
             Launch { run_threads, forget_frames, parameters, grid, order, warp_size, shared_bytes };
         // SAFETY: the caller's promise.
-        unsafe { schedule::run(&launch) }
+        unsafe { schedule::run(&launch, &self.block_nanos) }
     }
 }

@@ -33,7 +33,7 @@ pub(crate) use device_files;
 ///
 /// assert!(Header::new().declare::<Hit>().to_string().contains("struct Hit {"));
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Header {
     pub(crate) types: Types,
 }

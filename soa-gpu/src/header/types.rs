@@ -1,5 +1,7 @@
 //! The structs and enums that a header declares, and their C++ names.
 
+use std::hash::{Hash, Hasher};
+
 use soa_core::shape::{Kind, LeafType, Number, Shape};
 
 use super::names::Scope;
@@ -10,11 +12,35 @@ pub enum Definition {
     Enum(&'static LeafType),
 }
 
+impl PartialEq for Definition {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Struct(a), Self::Struct(b)) => same(a, b),
+            (Self::Enum(a), Self::Enum(b)) => a == b,
+            _ => false,
+        }
+    }
+}
+
 /// Definitions and their names, each after those that it uses.
 #[derive(Clone, Debug, Default)]
 pub struct Types {
     pub list: Vec<(String, Definition)>,
     scope: Scope,
+}
+
+impl PartialEq for Types {
+    fn eq(&self, other: &Self) -> bool {
+        self.list == other.list
+    }
+}
+
+impl Eq for Types {}
+
+impl Hash for Types {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.list.iter().for_each(|(name, _)| name.hash(state));
+    }
 }
 
 impl Types {
@@ -31,10 +57,9 @@ impl Types {
                     fields.iter().for_each(|field| self.add(field.shape, None));
                     self.list.push((name, Definition::Struct(shape)));
                 } else if let Some(name) = name {
-                    let is_it =
-                        |it: &Definition| matches!(it, Definition::Struct(it) if same(it, shape));
+                    let own = Definition::Struct(shape);
                     for (old, _) in
-                        self.list.iter_mut().filter(|(old, it)| is_it(it) && old != name)
+                        self.list.iter_mut().filter(|(old, it)| *it == own && old != name)
                     {
                         *old = self.scope.claim(name);
                     }
@@ -55,15 +80,6 @@ impl Types {
 
     pub fn struct_name(&self, shape: &Shape) -> Option<&str> {
         self.find(|definition| matches!(definition, Definition::Struct(it) if same(it, shape)))
-    }
-
-    /// The Rust name of each struct.
-    pub fn rust_names(&self) -> Vec<&'static str> {
-        let name = |(_, definition): &(_, Definition)| match definition {
-            Definition::Struct(shape) => Some(shape.type_name()),
-            Definition::Enum(_) => None,
-        };
-        self.list.iter().filter_map(name).collect()
     }
 
     fn enum_name(&self, leaf: &LeafType) -> Option<&str> {

@@ -5,20 +5,11 @@ use soa_core::{PodRow, Soa};
 
 use super::arguments::{Argument, Erased, Type};
 use crate::algorithms::Key;
-use crate::borrows::{OnDevice, RawSlice, Span};
+use crate::borrows::{OnDevice, RawSlice, Span, view_words};
 use crate::compose::RawAssociation;
 use crate::{
     Device, DeviceAssociation, DeviceBlock, DeviceChain, DeviceVec, DeviceVecMut, Live, Mapped,
 };
-
-/// The members of a `soa::View`. `scalars` has those that go with the rows.
-fn view_words<T: PodRow>(rows: &RawView<T>, scalars: &[std::ptr::NonNull<u8>]) -> Vec<u64> {
-    let starts = rows.starts().iter().chain(scalars).map(|it| it.addr().get() as u64);
-    let mut words: Vec<_> = std::iter::once(rows.rows() as u64).chain(starts).collect();
-    // C++ has no empty array.
-    words.resize(words.len().max(2), 0);
-    words
-}
 
 /// A borrow that a kernel can take, mutably if it is mutable and not behind a shared reference.
 trait Borrow {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::backend::{Fault, Function};
+use crate::backend::Fault;
 use crate::device::Pending;
 use crate::{Device, Error, Result};
 
@@ -24,15 +24,22 @@ pub(crate) fn failure(kernel: &str, fault: Fault) -> Option<Error> {
     })
 }
 
-/// Leaves the outcome of the last launch of `function`, which is loaded on `device`, for the next wait.
+/// Runs `launch`, which queues the kernel whose record lies at `fault`, and leaves its outcome for the
+/// next wait. A copy of the record goes among those of the queue, which keeps failures in order.
 ///
-/// The kernel's next launch clears its record, so a copy goes among those of the queue.
-pub(super) fn defer(device: &Device, kernel: &Arc<str>, function: &Function) -> Result<()> {
-    let Some(fault) = function.fault_record() else { return Ok(()) };
+/// `launch` gets the batch of that copy, which is also the result.
+pub(super) fn defer(
+    device: &Device,
+    kernel: &Arc<str>,
+    fault: u64,
+    launch: impl FnOnce(u64) -> Result<()>,
+) -> Result<u64> {
     // With the queue locked, no wait takes the record before the copy is queued.
     let mut queue = device.queue();
     queue.records.reserve(device.runtime(), 1)?;
+    let batch = queue.records.batch();
+    launch(batch)?;
     let record = queue.records.add(Pending::Fault(kernel.clone()));
     // SAFETY: both records have room for a `Fault`, and outlast the work of this stream.
-    unsafe { device.runtime().copy(record, fault, size_of::<Fault>()) }
+    unsafe { device.runtime().copy(record, fault, size_of::<Fault>()) }.map(|()| batch)
 }

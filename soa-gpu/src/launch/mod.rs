@@ -9,14 +9,13 @@ mod signature;
 
 use std::ffi::CString;
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 pub use arguments::{Argument, Arguments, ByRow, ByValue};
 pub(crate) use fault::failure;
 pub use grid::Grid;
 
-use crate::backend::{Function, Runtime};
-use crate::source::Unit;
+use crate::backend::{Function, Runtime, lock};
 use crate::{Binary, Device, Error, Result, Source};
 use arguments::{Erased, MOST_ARGUMENTS, Type};
 use signature::Signature;
@@ -50,20 +49,22 @@ struct State {
     code: Code,
     /// The types of the last arguments that matched.
     matched: Option<Vec<Type>>,
+    /// The batch of the queue that has the outcome of the last launch, if that was queued.
+    batch: Option<u64>,
 }
 
 impl Loaded {
-    pub fn compile(runtime: &Runtime, source: &Source, unit: &Unit) -> Result<Self> {
-        let binary = runtime.compile(unit)?;
+    pub fn compile(runtime: &Runtime, source: &Source, kernel: &str) -> Result<Self> {
+        let binary = runtime.compile(source, kernel)?;
         let signature =
             Signature::from_image(&binary.image, &source.header.types).ok_or_else(|| {
                 Error::compile(
-                    &unit.kernel,
+                    kernel,
                     "the compiler left the kernel's parameters out of the binary",
                 )
             })?;
         Ok(Self::new(
-            &unit.kernel,
+            kernel,
             signature,
             Code::Compiled { binary, range_checks: source.range_checks },
         ))
@@ -85,7 +86,11 @@ impl Loaded {
     }
 
     fn new(name: &str, signature: Signature, code: Code) -> Self {
-        Self { name: name.into(), signature, state: Mutex::new(State { code, matched: None }) }
+        Self {
+            name: name.into(),
+            signature,
+            state: Mutex::new(State { code, matched: None, batch: None }),
+        }
     }
 }
 
@@ -212,7 +217,7 @@ impl Kernel {
             parameters[i] = argument.bytes.as_ptr().cast();
         }
 
-        let mut state = self.loaded.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = lock(&self.loaded.state);
         let same = |types: &[Type]| {
             types.len() == arguments.len()
                 && types.iter().zip(arguments).all(|(ty, argument)| ty.is(argument.ty))
@@ -228,15 +233,24 @@ impl Kernel {
             // SAFETY: the caller answers for the code.
             state.code = Code::Ready(unsafe { self.device.runtime().load(binary, *range_checks) }?);
         }
-        let Code::Ready(function) = &mut state.code else {
+        let State { code: Code::Ready(function), batch, .. } = &mut *state else {
             unreachable!("it has just been loaded")
         };
-        // SAFETY: the grid and the arguments were checked, and the caller answers for the code.
-        unsafe { function.launch(grid, shared_bytes, &parameters[..arguments.len()]) }?;
-        if queued {
-            return fault::defer(&self.device, &self.loaded.name, function);
+        let (parameters, last) = (&parameters[..arguments.len()], batch.take());
+        if let Some(fault) = function.fault_record().filter(|_| queued) {
+            // Only the first failure of a batch is reported, so its launches need not clear the record.
+            let launch = |now| {
+                let launch =
+                    if last == Some(now) { Function::launch_again } else { Function::launch };
+                // SAFETY: the grid and the arguments were checked, and the caller answers for the code.
+                unsafe { launch(function, grid, shared_bytes, parameters) }
+            };
+            *batch = Some(fault::defer(&self.device, &self.loaded.name, fault, launch)?);
+            return Ok(());
         }
-        failure(self.name(), function.finish()?).map_or(Ok(()), Err)
+        // SAFETY: as above.
+        unsafe { function.launch(grid, shared_bytes, parameters) }?;
+        if queued { Ok(()) } else { failure(self.name(), function.finish()?).map_or(Ok(()), Err) }
     }
 }
 

@@ -7,6 +7,7 @@ use soa_core::layout::Plan;
 use soa_core::shape::columns;
 use soa_core::{AlignedBytes, PodRow};
 
+pub use crate::backend::Run;
 use crate::backend::Runtime;
 use crate::backend::host::copy_all;
 use crate::borrows::{RawScalars, RawSlice, pointer};
@@ -14,16 +15,8 @@ use crate::{Device, Result};
 
 /// Pinning more than this for one copy costs more than it saves.
 const MOST_PINNED: usize = 256 << 20;
-/// What passes through the host at a time, between two GPUs. No leaf is cut in two.
+/// What passes through the host at a time, between GPUs of two vendors. No leaf is cut in two.
 const RELAY_BYTES: usize = 16 << 20;
-
-/// One run of bytes to copy.
-#[derive(Clone, Copy)]
-pub struct Run {
-    pub to: u64,
-    pub from: u64,
-    pub bytes: usize,
-}
 
 /// A form that can be copied. It cannot be named outside this crate.
 pub trait Pieces: Copy {
@@ -119,7 +112,7 @@ pub unsafe fn upload(runtime: &Runtime, runs: &[Run]) -> Result<()> {
     // SAFETY: the caller's promise.
     unsafe {
         if runtime.is_host() {
-            copy_all(runs.iter().map(|run| (run.to, run.from, run.bytes)));
+            copy_all(runs.iter());
             return Ok(());
         }
         runs.iter()
@@ -173,7 +166,7 @@ pub unsafe fn download_checked<F: Pieces>(device: &Device, to: &F, from: &F) -> 
     unsafe {
         runtime.finishing(|| download(runtime, &first_leg))?;
         check_sources::<F>(&runs)?;
-        copy_all(runs.iter().map(|run| (run.to, run.from, run.bytes)));
+        copy_all(runs.iter());
     }
     Ok(())
 }
@@ -198,6 +191,9 @@ pub unsafe fn copy(to: &Device, from: &Device, runs: &[Run]) -> Result<()> {
             target.hold_until(&source.mark(false)?)?;
             let copied = target.marking(on_device)?;
             source.hold_until(&copied).inspect_err(|_| copied.settle())
+        } else if let Some(peer) = source.reach(target)? {
+            target.synchronize()?;
+            source.finishing(|| runs.iter().try_for_each(|&run| source.copy_to_peer(peer, run)))
         } else {
             relay(target, source, runs)
         }

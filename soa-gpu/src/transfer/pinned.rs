@@ -11,7 +11,7 @@ use super::pieces::{self, runs};
 use super::views::leaves;
 use crate::backend::host::copy_all;
 use crate::backend::{Mark, PinnedBytes, lock};
-use crate::borrows::{RawScalars, tables};
+use crate::borrows::{RawScalars, clear_padding, tables};
 use crate::{Device, Result};
 
 /// A [`Collection`] in pinned host memory, which a device copies at full speed while the host goes on.
@@ -128,24 +128,14 @@ impl<T: PodRow, S: ScalarsOf<T>> PinnedCollection<T, S> {
                 runs(&own_rows, &RawView::of(rows)),
                 runs(&own_scalars, &leaves((&scalars).into())),
             ];
-            copy_all(runs.iter().flatten().map(|run| (run.to, run.from, run.bytes)));
-            new.clear_padding();
+            copy_all(runs.iter().flatten());
+            clear_padding(new.plan, new.bytes.start());
         }
         Ok(new)
     }
 
     pub(super) fn tables(&self) -> (RawView<T>, RawScalars<S>) {
         tables(self.plan, self.bytes.start())
-    }
-
-    /// # Safety
-    ///
-    /// Nothing borrows the bytes, and no download is writing them.
-    unsafe fn clear_padding(&self) {
-        // SAFETY: the caller's promise, and each slot lies within the bytes.
-        self.plan.for_each(|slot| unsafe {
-            self.bytes.start().add(slot.values().end).write_bytes(0, slot.padding);
-        });
     }
 
     /// Waits for the downloads into it, and checks what they wrote.
@@ -157,7 +147,7 @@ impl<T: PodRow, S: ScalarsOf<T>> PinnedCollection<T, S> {
             // SAFETY: no download is left, and nothing was lent since the last, which borrowed it all.
             unsafe {
                 pieces::check(&rows).and_then(|()| pieces::check(&scalars))?;
-                self.clear_padding();
+                clear_padding(self.plan, self.bytes.start());
             }
             traffic.unchecked = false;
         }

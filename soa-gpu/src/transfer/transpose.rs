@@ -106,11 +106,7 @@ impl Device {
         let mut loaded = lock(&self.transposers().loaded);
         let function = match loaded.entry(tile_rows.map(|_| key)) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => {
-                let binary = runtime.compile(&row.source().unit("transpose")?)?;
-                // SAFETY: the source has no constructors.
-                entry.insert(unsafe { runtime.load(&binary, false) }?)
-            }
+            Entry::Vacant(entry) => entry.insert(runtime.load_own(&row.source(), "transpose")?),
         };
         // SAFETY: the caller's promise. The words are those of a `Job`, whose rows the grid covers.
         let mut launch =

@@ -4,6 +4,7 @@ use soa_core::allocator_api2::alloc::Allocator;
 use soa_core::layout::Plan;
 use soa_core::{Collection, PodRow, ScalarsOf, SoaArray, SoaSlice, SoaVec, View, ViewMut};
 
+use crate::borrows::{clear_padding, pointer};
 use crate::{Device, DeviceCollection, PinnedCollection, Result};
 
 /// Up to this size, packing columns on the host costs less than a copy call for each.
@@ -51,9 +52,11 @@ impl<T: PodRow, S: ScalarsOf<T>> Upload for PinnedCollection<T, S> {
 /// A collection whose padding is zero, and whose rows the caller writes next.
 fn padded<T: PodRow>(device: &Device, len: usize) -> Result<DeviceCollection<T>> {
     // A GPU clears all of it sooner than it takes a call for each column.
-    let mut there = DeviceCollection::allocate(device, len, device.backend().is_gpu())?;
-    if let Some(bytes) = there.memory.host_bytes() {
-        there.plan.for_each(|slot| bytes[slot.values().end..][..slot.padding].fill(0));
+    let on_gpu = device.backend().is_gpu();
+    let there = DeviceCollection::allocate(device, len, on_gpu)?;
+    if !on_gpu {
+        // SAFETY: the buffer is new, and lies on the host.
+        unsafe { clear_padding(there.plan, pointer(there.memory.address())) };
     }
     Ok(there)
 }

@@ -10,7 +10,7 @@ use soa_core::{AlignedBytes, Collection, PodRow, ScalarsOf, SoaSlice};
 
 use super::pieces::{self, Pieces, Run, runs};
 use super::{mismatch, same_length};
-use crate::borrows::{OnDevice, RawScalars, RawSlice, tables};
+use crate::borrows::{OnDevice, RawScalars, RawSlice, clear_padding, tables};
 use crate::{DeviceCollection, Result};
 
 impl<F: Pieces> OnDevice<'_, F, true> {
@@ -97,9 +97,12 @@ impl<T: PodRow, const MUT: bool> OnDevice<'_, RawView<T>, MUT> {
     /// As for [`DeviceCollection::download`].
     pub fn download(&self) -> Result<Collection<T>> {
         let plan = Plan::<T>::new(self.len())?;
-        let bytes = AlignedBytes::zeroed(plan.bytes(), T::ALIGN)?;
-        // SAFETY: the bytes are new and fit the plan, and the collection checks them.
-        unsafe { self.download_unchecked(tables(plan, bytes.as_non_null()).0) }?;
+        // SAFETY: the bytes are new and fit the plan. Each is written, and the collection checks them.
+        let bytes = unsafe {
+            let bytes = AlignedBytes::zeroed(plan.bytes(), T::ALIGN)?;
+            clear_padding(plan, bytes.as_non_null());
+            self.download_unchecked(tables(plan, bytes.as_non_null()).0).map(|()| bytes)?
+        };
         Ok(Collection::from_aligned_bytes(bytes, self.len())?)
     }
 

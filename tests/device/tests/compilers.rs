@@ -23,60 +23,35 @@ fn main() {
     let mut trials = Vec::new();
     for arch in NVIDIA.into_iter().chain(AMD) {
         let present = has_compiler(arch);
-        let mut add = |name, can_run, test: fn(&str)| {
-            trials.push(trial(format!("{arch}::{name}"), can_run, move || test(arch)))
-        };
-        add("all_device_source_compiles", present, all_device_source_compiles);
-        add("the_binary_lists_the_parameters", present, the_binary_lists_the_parameters);
-        add("an_error_points_at_the_users_line", present, an_error_points_at_the_users_line);
-        add("an_unknown_architecture_is_an_error", present, an_unknown_architecture_is_an_error);
-        add("all_row_kernels_compile", present, all_row_kernels_compile);
+        macro_rules! add {
+            ($can_run:expr; $($test:ident),* $(,)?) => {$(
+                trials.push(trial(format!("{arch}::{}", stringify!($test)), $can_run, move || $test(arch)));
+            )*};
+        }
+        add! { present;
+            all_device_source_compiles,
+            the_binary_lists_the_parameters,
+            the_other_kernels_of_a_source_are_left_out,
+            an_error_points_at_the_users_line,
+            an_unknown_architecture_is_an_error,
+            all_row_kernels_compile,
+            the_bulk_path_compiles,
+        }
         // These are long, and use nothing that depends on the chip.
         if ["sm_90a", "gfx942"].contains(&arch) {
-            add("all_differential_cases_compile", present, all_differential_cases_compile);
+            add!(present; all_differential_cases_compile);
         }
-        add("the_bulk_path_compiles", present, the_bulk_path_compiles);
         if NVIDIA.contains(&arch) {
-            add(
-                "tiles_use_the_engine_only_if_asked",
-                present && has_cuobjdump,
+            add! { present && has_cuobjdump;
                 tiles_use_the_engine_only_if_asked,
-            );
-            add(
-                "staged_row_kernels_use_the_engine_only_if_asked",
-                present && has_cuobjdump,
                 staged_row_kernels_use_the_engine_only_if_asked,
-            );
-            add(
-                "tensors_use_the_engine_only_if_asked",
-                present && has_cuobjdump,
                 tensors_use_the_engine_only_if_asked,
-            );
-            add(
-                "row_kernels_move_only_their_columns_in_vectors",
-                present && has_cuobjdump,
                 row_kernels_move_only_their_columns_in_vectors,
-            );
-            add(
-                "row_kernels_fuse_nothing_and_keep_endless_loops",
-                present && has_cuobjdump,
                 row_kernels_fuse_nothing_and_keep_endless_loops,
-            );
-            add(
-                "a_run_time_index_into_a_matrix_needs_no_stack",
-                present && has_cuobjdump,
                 a_run_time_index_into_a_matrix_needs_no_stack,
-            );
-            add(
-                "proxies_cost_no_instructions",
-                present && has_cuobjdump,
                 proxies_cost_no_instructions,
-            );
-            add(
-                "a_failed_check_ends_the_thread_with_no_trap",
-                present && has_cuobjdump,
                 a_failed_check_ends_the_thread_with_no_trap,
-            );
+            }
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
@@ -103,6 +78,12 @@ fn the_binary_lists_the_parameters(arch: &str) {
     let binary = Binary::compile(&staging::tensor_tiles(), "tensor_tiles", arch).unwrap();
     let text = String::from_utf8_lossy(binary.as_bytes());
     assert!(text.contains("parameters\nTensorMut<u32, 64, 64>\n\0"));
+}
+
+fn the_other_kernels_of_a_source_are_left_out(arch: &str) {
+    let binary = Binary::compile(&hits(), "spoil_byte", arch).unwrap();
+    let text = String::from_utf8_lossy(binary.as_bytes());
+    assert!(text.contains("spoil_byte") && !text.contains("copy_rows"));
 }
 
 fn an_error_points_at_the_users_line(arch: &str) {

@@ -1,6 +1,5 @@
 //! NVRTC and hipRTC. They build source with the emulator's compiler.
 
-use std::collections::HashMap;
 use std::ffi::{CStr, CString, c_char};
 
 use crate::exports;
@@ -33,9 +32,6 @@ impl Image<'_> {
     }
 }
 
-/// The library for each source and warp size, so that the C++ compiler sees each once.
-pub type Built = HashMap<(CString, usize), Vec<u8>>;
-
 #[derive(Default)]
 pub struct Program {
     source: CString,
@@ -52,13 +48,7 @@ impl Machine {
 }
 
 impl Program {
-    fn compile(
-        &mut self,
-        built: &mut Built,
-        options: &[&str],
-        flag: &str,
-        others: &[&str],
-    ) -> Result {
+    fn compile(&mut self, options: &[&str], flag: &str, others: &[&str]) -> Result {
         require(
             options.iter().all(|option| option.starts_with(flag) || others.contains(option)),
             Refusal::InvalidValue,
@@ -69,18 +59,13 @@ impl Program {
             .ok_or(Refusal::InvalidValue)?;
         let (_, symbol) = self.kernel.as_ref().ok_or(Refusal::InvalidValue)?;
         let warp_size = if architecture.starts_with("gfx9") { 64 } else { 32 };
-        let key = (self.source.clone(), warp_size);
-        if !built.contains_key(&key) {
-            let source = [self.source.as_bytes(), include_bytes!("sizes.cuh")].concat();
-            let library = soa_gpu::emulator::compile(&source, "", warp_size).map_err(|error| {
-                self.log = error.to_string();
-                Refusal::DoesNotCompile
-            })?;
-            built.insert(key.clone(), library);
-        }
+        let library = soa_gpu::emulator::compile(self.source.as_bytes(), "", warp_size);
+        let library = library.map_err(|error| {
+            self.log = error.to_string();
+            Refusal::DoesNotCompile
+        })?;
         self.binary = Some(
-            Image { architecture, symbol: &symbol.to_string_lossy(), library: &built[&key] }
-                .write(),
+            Image { architecture, symbol: &symbol.to_string_lossy(), library: &library }.write(),
         );
         Ok(())
     }
@@ -121,8 +106,7 @@ macro_rules! compiler {
             }
             fn $compile(program: usize, count: i32, options: *const *const c_char) {
                 let options: Vec<_> = (0..count as usize).map(|i| CStr::from_ptr(*options.add(i)).to_str().unwrap()).collect();
-                let program = machine.programs.get_mut(&program).ok_or(Refusal::BadHandle)?;
-                program.compile(&mut machine.built, &options, $flag, &$others)?;
+                machine.program(program)?.compile(&options, $flag, &$others)?;
             }
             fn $lowered(program: usize, name: *const c_char, out: *mut *const c_char) {
                 let program = machine.program(program)?;

@@ -74,10 +74,21 @@ impl Machine {
         })
     }
 
-    pub fn copy(&mut self, stream: StreamId, to: usize, from: usize, bytes: usize) -> Result {
+    /// The source lies on the stream's device, and the target on `peer`.
+    pub fn copy(
+        &mut self,
+        stream: StreamId,
+        (peer, to): (Owner, usize),
+        from: usize,
+        bytes: usize,
+    ) -> Result {
         require(to.abs_diff(from) >= bytes, Refusal::BadPointer)?;
-        self.memory.check(stream.0, to, bytes).and(self.memory.check(stream.0, from, bytes))?;
-        let work = move |machine: &mut Self| machine.memory.copy(stream.0, to, from, bytes);
+        self.memory.check(peer, to, bytes).and(self.memory.check(stream.0, from, bytes))?;
+        let work = move |machine: &mut Self| {
+            let mut copy = Vec::new();
+            machine.memory.with(stream.0, from, bytes, |from| copy.extend_from_slice(from))?;
+            machine.memory.with(peer, to, bytes, |to| to.copy_from_slice(&copy))
+        };
         self.queue(stream, vec![to, from], Box::new(work))
     }
 

@@ -190,7 +190,17 @@ exports! { status, machine;
         machine.synchronize(machine.on(0)?)?;
     }
     fn cuMemcpyDtoDAsync_v2(to: usize, from: usize, bytes: usize, stream: usize) {
-        machine.copy(machine.on(stream)?, to, from, bytes)?;
+        machine.copy(machine.on(stream)?, (machine.context()?, to), from, bytes)?;
+    }
+    fn cuMemcpyPeerAsync(to: usize, peer: usize, from: usize, context: usize, bytes: usize, stream: usize) {
+        require(machine.retained_device(context)? == machine.current()?, Refusal::WrongContext)?;
+        machine.copy(machine.on(stream)?, (Owner::Cuda(machine.retained_device(peer)?), to), from, bytes)?;
+    }
+    // Only device 1 has direct access to another.
+    fn cuCtxEnablePeerAccess(peer: usize, flags: u32) {
+        require(machine.retained_device(peer)? != machine.current()?, Refusal::WrongContext)?;
+        require(flags == 0, Refusal::InvalidValue)?;
+        require(machine.current()? == 1, Refusal::NotSupported)?;
     }
     fn cuModuleLoadDataEx(out: *mut usize, image: *const u8, count: u32, options: *const [u32; 2], values: *const [usize; 2]) {
         // The only options known here are the error log and its size.

@@ -111,8 +111,18 @@ exports! { status, machine;
         machine.download((current(), stream), to, from, bytes)?;
     }
     fn hipMemcpyDtoDAsync(to: usize, from: usize, bytes: usize, stream: usize) {
-        machine.copy((current(), stream), to, from, bytes)?;
+        machine.copy((current(), stream), (current(), to), from, bytes)?;
     }
+    fn hipMemcpyPeerAsync(to: usize, peer: i32, from: usize, device: i32, bytes: usize, stream: usize) {
+        require(checked(device)? == CURRENT.get(), Refusal::WrongContext)?;
+        machine.copy((current(), stream), (Owner::Hip(checked(peer)?), to), from, bytes)?;
+    }
+    // Only device 1 has direct access to another.
+    fn hipDeviceEnablePeerAccess(peer: i32, flags: u32) {
+        require(checked(peer)? != CURRENT.get() && flags == 0, Refusal::InvalidValue)?;
+        require(CURRENT.get() == 1, Refusal::NotSupported)?;
+    }
+    fn hipGetLastError() {}
     fn hipModuleLoadData(out: *mut usize, image: *const u8) {
         *out = machine.load(current(), ARCHITECTURES[CURRENT.get()], image)?;
     }

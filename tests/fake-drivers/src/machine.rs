@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex, MutexGuard};
 
-use crate::compiler::{Built, Program};
+use crate::compiler::Program;
 use crate::memory::Memory;
 use crate::module::Module;
 use crate::stream::Streams;
@@ -51,7 +51,6 @@ pub struct Machine {
     pub streams: Streams,
     pub modules: HashMap<usize, Module>,
     pub programs: HashMap<usize, Program>,
-    pub built: Built,
     handles: usize,
     pub calls: HashMap<&'static str, u64>,
     pub complaints: Vec<String>,

@@ -139,12 +139,6 @@ impl Memory {
         Ok(())
     }
 
-    pub fn copy(&self, owner: Owner, to: usize, from: usize, bytes: usize) -> Result {
-        let mut copy = Vec::new();
-        self.with(owner, from, bytes, |from| copy.extend_from_slice(from))?;
-        self.with(owner, to, bytes, |to| to.copy_from_slice(&copy))
-    }
-
     /// Opens all of one device's memory for as long as `work` runs.
     pub fn with_all<R>(&self, owner: Owner, work: impl FnOnce() -> R) -> R {
         let own = || self.0.values().filter(|allocation| allocation.owner == owner);

@@ -21,7 +21,6 @@ enum Code {
     Compiled {
         symbol: String,
         parameters: Vec<String>,
-        sizes: Vec<usize>,
         module: emulator::Module,
     },
     /// It loads, but nothing here can run it.
@@ -53,7 +52,6 @@ impl Machine {
                 Code::Compiled {
                     symbol: image.symbol.into(),
                     parameters: parameters(image.library),
-                    sizes: sizes(image.library).ok_or(Refusal::BadImage)?,
                     module,
                 }
             } else {
@@ -146,7 +144,7 @@ impl Machine {
         require(fits, Refusal::BadLaunchShape)?;
 
         let (handle, shared_bytes) = (function.wrapping_sub(FUNCTION), shared_bytes as usize);
-        let Code::Compiled { parameters, sizes, module, .. } = self.code(owner, handle)? else {
+        let Code::Compiled { parameters, module, .. } = self.code(owner, handle)? else {
             return Err(Refusal::NotSupported);
         };
         require(shared_bytes <= self.modules[&handle].shared_bytes, Refusal::BadLaunchShape)?;
@@ -165,13 +163,14 @@ impl Machine {
                 )?;
             }
         }
-        let copy = |(i, &size): (usize, &usize)| {
+        let copy = |(i, &size): (usize, &u32)| {
+            let size = size as usize;
             let mut words = vec![0usize; size.div_ceil(8)];
             // SAFETY: the caller gives a value of that size for each parameter.
             unsafe { words.as_mut_ptr().cast::<u8>().copy_from((*values.add(i)).cast(), size) };
             words
         };
-        let values: Vec<_> = sizes.iter().enumerate().map(copy).collect();
+        let values: Vec<_> = module.parameter_sizes().iter().enumerate().map(copy).collect();
         // Any word of a parameter may be an address.
         let uses = [values.concat(), vec![module.fault_record() as usize]].concat();
         let work = move |machine: &mut Self| {
@@ -187,14 +186,6 @@ impl Machine {
         };
         self.queue(stream, uses, Box::new(work))
     }
-}
-
-/// The sizes of the parameters, as sizes.cuh leaves them in a binary.
-fn sizes(library: &[u8]) -> Option<Vec<usize>> {
-    let rest = after(library, b"parameter sizes\0")?;
-    let mut numbers = rest.as_chunks().0.iter().map(|&n| u32::from_ne_bytes(n) as usize);
-    let count = numbers.next()?;
-    Some(numbers.take(count).collect())
 }
 
 /// The parameter types that soa-gpu's header leaves in a binary.

@@ -6,7 +6,7 @@ use std::ptr::{null_mut, without_provenance_mut};
 use cudarc::driver::sys::{self, CUevent_flags, CUjit_option, CUresult};
 
 use super::{Cuda, call, check, nvrtc};
-use crate::backend::driver::{Driver, Facts, Handle, Space, vendor_calls};
+use crate::backend::driver::{Driver, Facts, Handle, Peer, Run, Space, vendor_calls};
 use crate::borrows::pointer;
 use crate::source::Unit;
 use crate::tensor::Encoding;
@@ -47,6 +47,10 @@ impl Driver for Cuda {
         self.ordinal
     }
 
+    fn as_peer(&self) -> Option<Peer> {
+        Some(Peer::Cuda(Handle(self.context.cast())))
+    }
+
     fn check_compiler(&self) -> Result<()> {
         let (compiler, driver) = (nvrtc::version()?, self.driver_version / 1000);
         if compiler > driver {
@@ -68,6 +72,13 @@ impl Driver for Cuda {
     fn make_current(&self) -> Result<i32> {
         // SAFETY: the context is live.
         unsafe { call!(cuCtxPushCurrent_v2(self.context)) }.map(|()| 0)
+    }
+
+    unsafe fn copy_to_peer(&self, peer: Peer, run: Run, stream: Handle) -> Result<()> {
+        let Peer::Cuda(Handle(peer)) = peer else { unreachable!("it is of this vendor") };
+        let (Run { to, from, bytes }, stream) = (run, stream.0.cast());
+        // SAFETY: the caller's promise.
+        unsafe { call!(cuMemcpyPeerAsync(to, peer.cast(), from, self.context, bytes, stream)) }
     }
 
     vendor_calls! {
@@ -113,6 +124,11 @@ impl Driver for Cuda {
         }
         fn copy(to: u64, from: u64, bytes: usize, stream: Handle) -> Result<()> {
             call!(cuMemcpyDtoDAsync_v2(to, from, bytes, stream.0.cast()))
+        }
+        fn enable_peer(peer: Peer) {
+            if let Peer::Cuda(context) = peer {
+                let _ = sys::cuCtxEnablePeerAccess(context.0.cast(), 0);
+            }
         }
 
         fn create_stream() -> Result<Handle> {

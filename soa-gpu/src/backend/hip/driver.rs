@@ -6,7 +6,7 @@ use std::ptr::{null_mut, with_exposed_provenance_mut};
 use cubecl_hip_sys as sys;
 
 use super::{Hip, call, check, check_present, hiprtc};
-use crate::backend::driver::{Driver, Facts, Handle, Space, vendor_calls};
+use crate::backend::driver::{Driver, Facts, Handle, Peer, Run, Space, vendor_calls};
 use crate::source::Unit;
 use crate::{Binary, Error, Grid, Result};
 
@@ -25,6 +25,10 @@ impl Driver for Hip {
 
     fn ordinal(&self) -> i32 {
         self.ordinal
+    }
+
+    fn as_peer(&self) -> Option<Peer> {
+        Some(Peer::Hip(self.ordinal))
     }
 
     fn check_compiler(&self) -> Result<()> {
@@ -53,6 +57,13 @@ impl Driver for Hip {
             // SAFETY: the runtime is present.
             let _ = unsafe { sys::hipSetDevice(before) };
         }
+    }
+
+    unsafe fn copy_to_peer(&self, peer: Peer, run: Run, stream: Handle) -> Result<()> {
+        let Peer::Hip(peer) = peer else { unreachable!("it is of this vendor") };
+        let (to, from, stream) = (pointer(run.to), pointer(run.from), stream.0.cast());
+        // SAFETY: the caller's promise.
+        unsafe { call!(hipMemcpyPeerAsync(to, peer, from, self.ordinal, run.bytes, stream)) }
     }
 
     vendor_calls! {
@@ -92,6 +103,14 @@ impl Driver for Hip {
         }
         fn copy(to: u64, from: u64, bytes: usize, stream: Handle) -> Result<()> {
             call!(hipMemcpyDtoDAsync(pointer(to), pointer(from), bytes, stream.0.cast()))
+        }
+        fn enable_peer(peer: Peer) {
+            if let Peer::Hip(ordinal) = peer
+                && sys::hipDeviceEnablePeerAccess(ordinal, 0) != sys::HIP_SUCCESS
+            {
+                // The program's own next check would otherwise find this failure.
+                let _ = sys::hipGetLastError();
+            }
         }
 
         fn create_stream() -> Result<Handle> {

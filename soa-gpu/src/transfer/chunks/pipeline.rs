@@ -112,7 +112,7 @@ impl<'a, T: PodRow> Buffer<'a, T> {
 /// Both lie on the host and have one length, and `to` is borrowed exclusively.
 unsafe fn copy<T: PodRow>(to: &RawView<T>, from: &RawView<T>) {
     // SAFETY: the caller's promise.
-    unsafe { copy_all(runs(to, from).iter().map(|run| (run.to, run.from, run.bytes))) }
+    unsafe { copy_all(runs(to, from).iter()) }
 }
 
 fn in_chunk(rows: &Range<usize>) -> impl Fn(Error) -> Error {

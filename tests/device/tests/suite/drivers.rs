@@ -15,11 +15,13 @@ pub fn trials(device: &Device) -> Vec<Trial> {
     let mut trials = crate::trials! { device, true;
         a_collection_takes_one_allocation_and_one_copy_each_way,
         a_source_is_compiled_once,
+        a_copy_between_gpus_of_one_vendor_is_left_to_the_driver,
         out_of_memory_names_both_sizes,
         idle_memory_is_given_back_before_an_allocation_fails,
         rows_that_do_not_fit_pass_through_in_chunks,
         no_chunk_is_copied_too_early,
         ten_queued_launches_wait_for_nothing,
+        queued_cpp_clears_its_record_once_between_waits,
         a_warm_frame_of_queued_copies_neither_waits_nor_allocates,
         reading_a_download_does_not_wait_for_later_work,
         a_gpu_with_no_compiler_takes_structs,
@@ -50,6 +52,17 @@ fn a_source_is_compiled_once(device: &Device) {
         }
     };
     assert_eq!(count_calls([c"CompileProgram"], compile_three), [2]);
+}
+
+fn a_copy_between_gpus_of_one_vendor_is_left_to_the_driver(device: &Device) {
+    let other = Device::open(&device.name().replace('1', "0")).unwrap();
+    let source = device.upload(&points(100)).unwrap();
+    // The fill that is queued here must not come after the copy.
+    let mut target = DeviceCollection::zeroed(&other, 100).unwrap();
+    let counted = [c"EnablePeer", c"MemcpyPeer", c"DtoH", c"HtoD"];
+    let twice = || (0..2).for_each(|_| target.queue_copy_from(&source).unwrap());
+    assert_eq!(count_calls(counted, twice), [1, 2, 0, 0]);
+    assert!(target.download().unwrap().as_bytes() == points(100).as_bytes());
 }
 
 fn out_of_memory_names_both_sizes(device: &Device) {
@@ -246,4 +259,19 @@ fn ten_queued_launches_wait_for_nothing(device: &Device) {
     queue(1);
     assert_eq!(count_calls(counted, || queue(10)), [10, 0, 0, 0, 0]);
     assert_fails(device.wait(), "kernel `fail` failed at row 0: division by zero");
+}
+
+fn queued_cpp_clears_its_record_once_between_waits(device: &Device) {
+    let count = device.compile(&threads(), "count").unwrap();
+    let queue = |len| {
+        let mut cells = DeviceCollection::<Cell>::zeroed(device, len).unwrap();
+        // SAFETY: the only write is atomic.
+        let launch = || unsafe { count.queue(Grid::new(1, 1), (&mut cells,)) }.unwrap();
+        count_calls([c"Memset", c"Launch", c"Memcpy", c"Synchronize"], launch)
+    };
+    queue(1);
+    assert_eq!([queue(0), queue(1)], [[0, 1, 1, 0]; 2]);
+    assert_fails(device.wait(), "index 0 is out of range for length 0");
+    queue(1);
+    device.wait().unwrap();
 }

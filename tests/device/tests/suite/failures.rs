@@ -4,7 +4,9 @@ use libtest_mimic::Trial;
 use soa_core::Collection;
 use soa_device_tests::rows::{Cell, Hit, Vec3, hit};
 use soa_device_tests::{jobs, threads};
-use soa_gpu::{Device, DeviceCollection, DeviceVec, Grid, PinnedCollection, Result, algorithms};
+use soa_gpu::{
+    Backend, Device, DeviceCollection, DeviceVec, Grid, PinnedCollection, Result, algorithms,
+};
 
 use crate::fakes::{take_report, with_failure};
 use crate::transfers::points;
@@ -155,7 +157,8 @@ fn in_copies_between_streams_and_devices(device: &Device) {
                 Ok(())
             })
         };
-    sweep(device, &["DtoD", "HtoD", "StreamWaitEvent"], prepare, job, |(source, _)| {
+    let across = if device.backend() == Backend::Cuda { "PeerAsync" } else { "HtoD" };
+    sweep(device, &["DtoD", across, "StreamWaitEvent"], prepare, job, |(source, _)| {
         assert!(source.download().unwrap().as_bytes() == points(30).as_bytes());
     });
 }

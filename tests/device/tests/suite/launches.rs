@@ -1,6 +1,6 @@
 //! Source that does not compile, and launches that are refused.
 
-#![allow(clippy::undocumented_unsafe_blocks)] // Each is a launch that is refused, or that does nothing.
+#![allow(clippy::undocumented_unsafe_blocks)] // Each is a launch that is refused, or whose one thread stays in bounds.
 
 use libtest_mimic::Trial;
 use soa_device_tests::rows::{Cell, Charge, Event, Hit};
@@ -12,6 +12,7 @@ pub fn trials(device: &Device, compiles: bool) -> Vec<Trial> {
         a_compiler_error_points_at_the_users_line,
         a_shared_view_cannot_be_written,
         a_missing_kernel_is_named,
+        a_kernel_is_found_among_others_however_it_is_declared,
         a_function_with_no_body_is_a_compile_error,
         source_as_editors_save_it_compiles,
         arguments_that_do_not_match_are_refused,
@@ -19,6 +20,8 @@ pub fn trials(device: &Device, compiles: bool) -> Vec<Trial> {
         a_collection_of_another_device_is_refused,
     };
     trials.extend(crate::trials!(device, true; a_kernel_name_cannot_carry_code));
+    let emulated = compiles && device.name() == "emulator";
+    trials.extend(crate::trials!(device, emulated; a_changed_include_file_is_read_again));
     trials
 }
 
@@ -48,6 +51,30 @@ fn a_missing_kernel_is_named(device: &Device) {
         device.compile(&threads(), "no_such_kernel"),
         "kernel `no_such_kernel` does not compile",
     );
+}
+
+fn a_kernel_is_found_among_others_however_it_is_declared(device: &Device) {
+    let text = r#"
+        #define NAME named
+        __global__ void NAME(soa::ViewMut<int> out) { out[0] = 1; }
+        extern "C" { __global__ void plain(soa::ViewMut<int> out) { out[0] = 2; } }"#;
+    let mut out = DeviceCollection::<i32>::zeroed(device, 1).unwrap();
+    for (name, value) in [("named", 1), ("plain", 2)] {
+        let kernel = device.compile(&Source::new("two.cu", text), name).unwrap();
+        unsafe { kernel.launch(Grid::new(1, 1), (&mut out,)) }.unwrap();
+        assert_eq!(out.download().unwrap().columns(), [value]);
+    }
+}
+
+fn a_changed_include_file_is_read_again(device: &Device) {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let source = Source::new("outer.cu", format!("#include \"{}\"", file.path().display()));
+    let compile = |text| {
+        std::fs::write(&file, text).unwrap();
+        Device::open(device.name())?.compile(&source, "idle")
+    };
+    compile("__global__ void idle() {}").unwrap();
+    assert_fails(compile("#error changed"), "changed");
 }
 
 fn a_kernel_name_cannot_carry_code(device: &Device) {

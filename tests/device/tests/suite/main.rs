@@ -35,6 +35,12 @@ macro_rules! trials {
 pub(crate) use trials;
 
 fn main() -> std::process::ExitCode {
+    // Each test opens its own device, and each back end has its own process, but they share their kernels.
+    let cache = std::env::var_os("SOA_CXX_CACHE").is_none().then(|| tempfile::tempdir().unwrap());
+    if let Some(folder) = &cache {
+        // SAFETY: no other thread has started.
+        unsafe { std::env::set_var("SOA_CXX_CACHE", folder.path()) };
+    }
     let mut arguments = Arguments::from_args();
     let device = Device::best().unwrap_or_else(|error| panic!("{error}"));
     if !arguments.list {

@@ -9,7 +9,7 @@ mod whole;
 
 use libtest_mimic::Trial;
 use soa_core::Collection;
-use soa_device_tests::rows::Vec3;
+use soa_device_tests::rows::{Event, Hit, Vec3, hit};
 use soa_gpu::Device;
 
 const LENGTHS: [usize; 5] = [0, 1, 33, 1024, 50_000];
@@ -31,4 +31,8 @@ pub fn trials(device: &Device, runs_rows: bool) -> Vec<Trial> {
 /// Row `i` has `x = i` and `y = 1`, so `jobs::axpy` with `a` leaves `y = 1 + a * i`.
 pub fn points(len: usize) -> Collection<Vec3> {
     Collection::from_fn(len, (), |i| Vec3 { x: i as f32, y: 1.0, z: 0.0 })
+}
+
+fn event(len: usize) -> Collection<Hit, Event> {
+    Collection::from_fn(len, Event { total: 7, gain: 1.5 }, hit)
 }

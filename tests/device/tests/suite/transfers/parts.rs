@@ -6,6 +6,8 @@ use soa_device_tests::rows::{Byte, Event, Hit, Vec3, Vec3Columns, Vec3ColumnsMut
 use soa_device_tests::{assert_fails, hits, jobs};
 use soa_gpu::{Device, DeviceArray, DeviceCollection, Grid, PinnedCollection};
 
+use super::event;
+
 pub fn trials(device: &Device, runs_rows: bool) -> Vec<Trial> {
     let mut trials = crate::trials! { device, true;
         a_range_goes_each_way_and_leaves_its_neighbours,
@@ -24,10 +26,6 @@ pub fn trials(device: &Device, runs_rows: bool) -> Vec<Trial> {
     let compiles = device.check_compiler().is_ok();
     trials.extend(crate::trials!(device, compiles; an_invalid_bool_reaches_the_host_by_no_path));
     trials
-}
-
-fn event(len: usize) -> Collection<Hit, Event> {
-    Collection::from_fn(len, Event { total: 7, gain: 1.5 }, hit)
 }
 
 fn a_range_goes_each_way_and_leaves_its_neighbours(device: &Device) {

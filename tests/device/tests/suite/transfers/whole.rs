@@ -6,7 +6,7 @@ use soa_device_tests::assert_fails;
 use soa_device_tests::rows::{Byte, Constants, Event, Hit, Nothing, hit};
 use soa_gpu::{Device, DeviceArray, DeviceCollection, DeviceCollectionMut, PinnedCollection};
 
-use super::LENGTHS;
+use super::{LENGTHS, event};
 
 pub fn trials(device: &Device) -> Vec<Trial> {
     crate::trials! { device, true;
@@ -35,7 +35,7 @@ fn zeroed_is_all_zeros(device: &Device) {
 
 fn a_collection_comes_back_with_the_same_bytes(device: &Device) {
     for len in LENGTHS {
-        let event = Collection::from_fn(len, Event { total: 7, gain: 1.5 }, hit);
+        let event = event(len);
         assert!(device.upload(&event).unwrap().download().unwrap().as_bytes() == event.as_bytes());
     }
 }
@@ -94,7 +94,7 @@ fn only_host_memory_is_lent(device: &Device) {
 }
 
 fn a_collection_is_copied_on_the_device(device: &Device) {
-    let event = Collection::from_fn(33, Event { total: 7, gain: 1.5 }, hit);
+    let event = event(33);
     let (from, mut to) =
         (device.upload(&event).unwrap(), DeviceCollection::zeroed(device, 33).unwrap());
     to.copy_from(&from).unwrap();
@@ -107,7 +107,7 @@ fn a_collection_is_copied_on_the_device(device: &Device) {
 
 fn a_shorter_collection_fills_the_first_rows(device: &Device) {
     for len in [0, 33] {
-        let from = Collection::from_fn(len, Event { total: 7, gain: 1.5 }, hit);
+        let from = event(len);
         let to = Collection::from_fn(100, Event { total: 0, gain: 0.0 }, |i| hit(i + 500));
         let mut to = device.upload(&to).unwrap();
         to.copy_from(&device.upload(&from).unwrap()).unwrap();
@@ -125,7 +125,7 @@ fn a_collection_is_copied_between_devices(device: &Device) {
     // The longest is too large to pass through the host in one piece.
     let long = if device.backend().is_gpu() { 250_000 } else { 1000 };
     for len in [0, 33, long] {
-        let event = Collection::from_fn(len, Event { total: 7, gain: 1.5 }, hit);
+        let event = event(len);
         let here = device.upload(&event).unwrap();
         for other in &others {
             let mut there = DeviceCollection::zeroed(other, len).unwrap();
@@ -160,7 +160,7 @@ fn reused_memory_shows_nothing_of_its_past(device: &Device) {
 }
 
 fn a_foreign_buffer_is_viewed_if_it_fits(device: &Device) {
-    let mut event = Collection::from_fn(33, Event { total: 7, gain: 1.5 }, hit);
+    let mut event = event(33);
     let buffer = DeviceArray::upload(device, event.as_bytes()).unwrap();
     let (start, bytes) = (buffer.as_slice().base(), buffer.len());
     // SAFETY: what is accepted is a whole collection, which nothing else uses meanwhile.

@@ -1,11 +1,13 @@
 //! A user's device source, and the text that a compiler gets for it.
 
+pub(crate) mod rewrite;
+
 use std::ffi::CString;
 
 use soa_core::PodRow;
 
 use crate::tiles::CopyPath;
-use crate::{Error, Header, Result};
+use crate::{Binary, Error, Header, Result};
 
 /// CUDA or HIP C++, with the structs that it uses.
 ///
@@ -27,7 +29,7 @@ use crate::{Error, Header, Result};
 /// unsafe { device.compile(&source, "fill")?.launch(Grid::for_rows(100), (&mut hits, 11.0f32)) }?;
 /// # Ok::<(), soa_gpu::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Source {
     file: String,
     text: String,
@@ -77,8 +79,24 @@ impl Source {
         &self.header
     }
 
-    /// The whole text to compile for the kernel named `kernel`.
-    pub(crate) fn unit(&self, kernel: &str) -> Result<Unit> {
+    /// Gives `compiler` the text for the kernel named `kernel`.
+    pub(crate) fn compile(
+        &self,
+        kernel: &str,
+        compiler: impl Fn(&Unit) -> Result<Binary>,
+    ) -> Result<Binary> {
+        let own = self.text.strip_prefix('\u{feff}').unwrap_or(&self.text);
+        if let Some(less) = rewrite::without_other_kernels(own, kernel) {
+            match compiler(&self.unit(&less, kernel)?) {
+                // The log must be about the source as it was written.
+                Err(Error::Compile { .. }) => {}
+                outcome => return outcome,
+            }
+        }
+        compiler(&self.unit(own, kernel)?)
+    }
+
+    fn unit(&self, own: &str, kernel: &str) -> Result<Unit> {
         let allowed = |letter: char| letter.is_ascii_alphanumeric() || "_:<>, ".contains(letter);
         if kernel.trim().is_empty() || !kernel.chars().all(allowed) {
             return Err(Error::compile(
@@ -87,7 +105,6 @@ impl Source {
             ));
         }
         let file: String = self.file.chars().flat_map(escape).flatten().collect();
-        let own = self.text.strip_prefix('\u{feff}').unwrap_or(&self.text);
         // The blank line after the user's text ends it even if its last character is a backslash.
         let text = format!(
             "{}#define SOA_RANGE_CHECKS {}\n#define SOA_KERNEL ::{}\n\
@@ -98,7 +115,7 @@ impl Source {
             u8::from(self.range_checks),
             kernel.trim_start_matches([' ', ':']),
             self.header,
-            include_str!("launch/signature.cuh"),
+            include_str!("../launch/signature.cuh"),
         );
         let text = CString::new(text).map_err(|_| {
             let line = own.split('\0').next().map_or(0, |before| before.matches('\n').count()) + 1;
@@ -121,7 +138,6 @@ fn escape(letter: char) -> [Option<char>; 2] {
 }
 
 /// One translation unit, with one kernel to launch.
-#[derive(PartialEq, Eq, Hash)]
 pub(crate) struct Unit {
     /// The kernel's name in C++. It is ASCII, with no NUL.
     pub kernel: String,
