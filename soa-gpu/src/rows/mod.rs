@@ -20,8 +20,8 @@ mod words;
 pub use arguments::KernelArgument;
 pub(crate) use arguments::{Exclusive, Shared};
 pub use cause::Cause;
-pub(crate) use feed::{Feed, Parameter, Plain, Role, Row};
-pub(crate) use words::{Words, leaf_bytes, padded_bytes};
+pub(crate) use feed::{Feed, Parameter, Role, Row};
+pub(crate) use words::{Words, leaf_bytes};
 
 /// What generated code calls. It can change in any release.
 #[doc(hidden)]
