@@ -8,9 +8,8 @@ use core::ptr::NonNull;
 use super::Scratch;
 use super::index::{Index, check, check_count};
 use crate::error::or_raise;
-use crate::shape::columns;
 use crate::slice::column::permute;
-use crate::slice::sort::order::{Room, widest};
+use crate::slice::sort::order::Room;
 use crate::{OrdRow, Ref, Soa, SoaSlice};
 
 impl<T: Soa> SoaSlice<T> {
@@ -92,9 +91,7 @@ impl<T: Soa> SoaSlice<T> {
         let len = self.len();
         check_count("indices", order.len(), len);
         check(order, len);
-        let in_two_steps = permute::suits(len, columns::<T>());
-        let spare =
-            or_raise(scratch.words(if in_two_steps { len } else { len * widest::<T>().max(1) }));
+        let spare = or_raise(scratch.words(permute::spare_bytes::<T>(len).max(len.div_ceil(8))));
         let seen = &mut spare[..len.div_ceil(64)];
         seen.fill(MaybeUninit::new(0));
         // SAFETY: each word was just written.
@@ -104,17 +101,13 @@ impl<T: Soa> SoaSlice<T> {
             assert!(*word & bit == 0, "not a permutation: index {index} repeats at position {at}");
             *word |= bit;
         }
-        // SAFETY: `order` names each row once, `self` is exclusive, and `spare` holds any column.
+        // SAFETY: `order` names each row once, `self` is exclusive, and `spare` is large enough.
         unsafe {
-            if in_two_steps {
+            if permute::in_two_steps_suits::<T>(len) {
                 return or_raise(self.reorder(scratch, |_, room| room.given(order)));
             }
-            permute::directly(
-                columns::<T>(),
-                self.table().pointers(),
-                order,
-                NonNull::from_mut(spare).cast(),
-            );
+            let spare = NonNull::from_mut(spare).cast();
+            permute::directly::<T, _, _>(self.table().pointers(), order, spare);
         }
     }
 }

@@ -13,8 +13,8 @@ use crate::loops::vectorised;
 use crate::row::cursor::Pointer;
 use crate::shape::{Column, columns};
 use crate::slice::column::indexed;
+use crate::slice::column::permute::widest;
 use crate::slice::column::select::{BATCH, Selection};
-use crate::slice::sort::order::widest;
 use crate::slice::table::Table;
 use crate::{CloneRow, PodRow, Ref, Soa, SoaSlice, SoaVec, zip};
 

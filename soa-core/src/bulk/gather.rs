@@ -9,7 +9,7 @@ use crate::slice::column::indexed;
 use crate::slice::column::transpose::ColumnSet;
 use crate::slice::store::{Store, on_row};
 #[cfg(feature = "alloc")]
-use crate::{CloneRow, SoaVec, row::cursor::Pointer, slice::column::transpose};
+use crate::{CloneRow, SoaVec, row::cursor::Pointer, slice::column::transpose::bundles};
 use crate::{CloneSource, Soa, SoaSlice};
 
 impl<T: Soa> SoaSlice<T> {
@@ -41,7 +41,7 @@ impl<T: Soa> SoaSlice<T> {
         let mut picked = SoaVec::with_capacity(indices.len());
         // SAFETY: it is called with the rows, the indices and the room that it needs.
         self.gather_after(indices, &mut picked, |from, to| unsafe {
-            transpose::gather::<T, I>(from, to, indices)
+            bundles::gather::<T, I>(from, to, indices)
         });
         picked
     }

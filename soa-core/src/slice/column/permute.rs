@@ -5,9 +5,11 @@ use core::slice;
 
 use super::indexed::{copy_values, gather_values, pairs, warm};
 use super::prefetch;
+use super::transpose::{ColumnSet, bundles};
+use crate::Soa;
 use crate::bulk::Index;
 use crate::row::cursor::Pointer;
-use crate::shape::Column;
+use crate::shape::{Column, columns};
 use crate::slice::store::Store;
 
 /// Columns of more rows are too long for random reads to stay in a cache.
@@ -15,15 +17,25 @@ const MOST_CACHED: usize = 3 << 19;
 /// The rows of a block. It fits the second cache, and blocks do not share cache sets.
 const BLOCK: usize = 60_016;
 
-/// Whether [`in_two_steps`] can suit this many rows.
-pub(crate) fn is_long(len: usize) -> bool {
-    len > MOST_CACHED && u32::try_from(len).is_ok()
+/// Whether [`in_two_steps`] repays its set-up, which a few columns do only when they are very long.
+pub(crate) fn in_two_steps_suits<T: Soa>(len: usize) -> bool {
+    len > MOST_CACHED && u32::try_from(len).is_ok() && {
+        let moved = columns::<T>().iter().filter(|column| column.size > 0).count();
+        len.saturating_mul(moved.min(4)) > 4 * MOST_CACHED
+    }
 }
 
-/// Whether it repays its set-up, which a few columns do only when they are very long.
-pub(crate) fn suits(len: usize, columns: &[Column]) -> bool {
-    let moved = columns.iter().filter(|column| column.size > 0).count();
-    is_long(len) && len * moved.min(4) > 4 * MOST_CACHED
+/// The room that either way needs to move `len` rows.
+#[inline]
+pub(crate) fn spare_bytes<T: Soa>(len: usize) -> usize {
+    let per_row = widest::<T>().saturating_add(if in_two_steps_suits::<T>(len) { 2 } else { 0 });
+    len.saturating_mul(per_row).max(bundles::spare_to_permute::<T>(len))
+}
+
+/// The size of the largest leaf of `T`.
+#[inline]
+pub(crate) fn widest<T: Soa>() -> usize {
+    columns::<T>().iter().map(|column| column.size).max().unwrap_or(0)
 }
 
 /// The places from the first to the last that `order` changes.
@@ -37,20 +49,36 @@ fn moved<I: Index>(order: &[I]) -> Range<usize> {
 ///
 /// # Safety
 ///
-/// `rows` has `columns`, and nothing else uses them. `order` names each row once, and `spare` has room
-/// for any column.
-pub(crate) unsafe fn directly<S: Store, I: Index>(
+/// `rows` has the columns of `T`, and nothing else uses them. `order` names each row once, and `spare`
+/// has the [`spare_bytes`] for them.
+#[inline]
+pub(crate) unsafe fn directly<T: Soa, S: Store, I: Index>(rows: S, order: &[I], spare: Pointer) {
+    let Range { start, end } = moved(order);
+    // SAFETY: the caller's promise. Rows that move take the places of rows that move.
+    unsafe {
+        let done = match rows.flat() {
+            Some(rows) => bundles::permute::<T, I>(rows, start, &order[..end], spare),
+            None => &ColumnSet::EMPTY,
+        };
+        by_column(columns::<T>(), done, rows, (start, &order[start..end]), spare);
+    }
+}
+
+/// Moves each column that is not `done`. `order` is for the places from `start` on.
+unsafe fn by_column<S: Store, I: Index>(
     columns: &[Column],
+    done: &ColumnSet,
     rows: S,
-    order: &[I],
+    (start, order): (usize, &[I]),
     spare: Pointer,
 ) {
-    let Range { start, end } = moved(order);
     // SAFETY: each value moves to one new place, and nothing can panic between two columns.
     unsafe {
-        for (values, _, size) in pairs(columns, rows, rows) {
-            copy_values((values, start), (spare, start), size, end - start);
-            gather_values(spare, (values, start), size, &order[start..end], I::widen);
+        for (_, (values, _, size)) in
+            pairs(columns, rows, rows).enumerate().filter(|(k, _)| !done.has(*k))
+        {
+            copy_values((values, start), (spare, start), size, order.len());
+            gather_values(spare, (values, start), size, order, I::widen);
         }
     }
 }
@@ -60,8 +88,7 @@ pub(crate) unsafe fn directly<S: Store, I: Index>(
 ///
 /// # Safety
 ///
-/// As for [`directly`], and `spare` is aligned for `u32` and has two more bytes for each row. Some
-/// column has a size.
+/// As for [`directly`], `spare` is aligned for `u32`, and two steps suit the rows.
 pub(crate) unsafe fn in_two_steps(
     columns: &[Column],
     rows: &[Pointer],

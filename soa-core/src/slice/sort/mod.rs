@@ -69,7 +69,7 @@ impl<T: Soa> SoaSlice<T> {
         scratch: &mut Scratch,
         mut key: impl FnMut(Ref<'_, T>) -> K,
     ) {
-        or_raise(self.reorder(scratch, |rows, room| room.by_keys(|i| key(rows.at(i)))));
+        or_raise(self.reorder(scratch, |rows, room| room.by_keys(move |i| key(rows.at(i)))));
     }
 
     /// The same as [`sort_by_key`](Self::sort_by_key), which always caches its keys.

@@ -14,16 +14,16 @@ use crate::{Error, Soa};
 
 type Words = [MaybeUninit<u64>];
 
-/// Scratch memory for the order of `len` rows, and then for one column of values of `widest` bytes.
+/// Scratch memory for the order of `len` rows, and then for `spare` bytes to move them through.
 pub(crate) struct Room<'s> {
     scratch: &'s mut Scratch,
     len: usize,
-    widest: usize,
+    spare: usize,
 }
 
 /// For each place, the index of the row that goes there.
 ///
-/// The first `len` words hold each index below `len` once: in their low half, if `len` is narrow.
+/// The words start with each index below `len` once: as `u32` if `len` is narrow, and else as `usize`.
 /// The sorts of the standard library and of rayon keep that so, whatever the comparison does.
 pub(crate) struct Order<'s> {
     words: &'s mut Words,
@@ -43,6 +43,12 @@ impl<K> Keyed<K> {
 
 fn is_narrow(len: usize) -> bool {
     u32::try_from(len).is_ok()
+}
+
+#[inline(always)]
+pub(super) fn halves(words: &mut Words) -> &mut [MaybeUninit<u32>] {
+    // SAFETY: both types hold any bytes, and the narrower needs less alignment.
+    unsafe { core::slice::from_raw_parts_mut(words.as_mut_ptr().cast(), 2 * words.len()) }
 }
 
 /// Writes `items` to the start of `room`, as many as fit, and returns them.
@@ -73,19 +79,14 @@ pub(super) fn fill<V>(room: &mut [MaybeUninit<V>], items: impl Iterator<Item = V
 impl<'s> Room<'s> {
     /// Room to find an order that is not applied.
     pub fn new(scratch: &'s mut Scratch, len: usize) -> Self {
-        Self { scratch, len, widest: 0 }
+        Self { scratch, len, spare: 0 }
     }
 
     /// At least `per_row` bytes for each row, and `extra` more.
     fn take(self, per_row: usize, extra: usize) -> Result<Order<'s>, Error> {
-        let to_apply = self.widest.saturating_add(if permute::is_long(self.len) {
-            6
-        } else if is_narrow(self.len) {
-            4
-        } else {
-            8
-        });
-        let bytes = self.len.saturating_mul(per_row.max(to_apply)).saturating_add(extra);
+        let index = if is_narrow(self.len) { 4 } else { 8 };
+        let to_apply = self.len.saturating_mul(index).saturating_add(self.spare);
+        let bytes = self.len.saturating_mul(per_row).saturating_add(extra).max(to_apply);
         Ok(Order { words: self.scratch.words(bytes)?, len: self.len })
     }
 
@@ -107,10 +108,10 @@ impl<'s> Room<'s> {
     ///
     /// # Safety
     ///
-    /// It names each row once.
+    /// It names each row once, and there are few enough for `u32`.
     pub unsafe fn given(self, indices: &[impl Index]) -> Result<Order<'s>, Error> {
-        let order = self.take(8, 0)?;
-        fill(order.words, indices.iter().map(|index| index.widen() as u64));
+        let order = self.take(0, 0)?;
+        fill(halves(order.words), indices.iter().map(|index| index.widen() as u32));
         Ok(order)
     }
 
@@ -128,17 +129,16 @@ impl<'s> Room<'s> {
         sort: impl FnOnce(&mut [Keyed<K>]),
     ) -> Result<Order<'s>, Error> {
         let len = self.len;
-        let Some((unsigned, bytes)) = radix::unsigned::<K>().filter(|_| is_narrow(len)) else {
+        let Some((_, bytes)) = radix::unsigned::<K>().filter(|_| is_narrow(len)) else {
             return self.by_pairs(key, sort);
         };
         let order = self.take(if bytes <= 4 { 16 } else { 24 }, 0)?;
-        let (items, spare) = order.words.split_at_mut(len);
-        let keys = (0..len).map(|i| (unsigned(key(i)), i as u64));
+        // Looked up within the loop, the function is a constant there.
+        let mut key = move |i| radix::unsigned::<K>().map_or(0, |(unsigned, _)| unsigned(key(i)));
         if bytes <= 4 {
-            radix::sort(fill(items, keys.map(|(key, i)| key << 32 | i)), spare);
+            radix::order(&mut order.words[..2 * len], move |i| key(i) as u32);
         } else {
-            let (room, spare) = spare.split_at_mut(len);
-            radix::sort_wide(fill(room, keys.map(|(key, _)| key)), items, spare);
+            radix::order_wide(&mut order.words[..3 * len], key);
         }
         Ok(order)
     }
@@ -161,8 +161,8 @@ impl<'s> Room<'s> {
 
         let order = self.take(size_of::<Keyed<K>>(), align_of::<Keyed<K>>())?;
         let (words, len) = (order.words.as_mut_ptr().cast::<u64>(), order.len);
-        // SAFETY: there is room to align and hold `len` pairs. A pair is no smaller than a word, so
-        // word `i` overwrites no later pair.
+        // SAFETY: there is room to align and hold `len` pairs. A pair is no smaller than an index, so
+        // index `i` overwrites no later pair.
         unsafe {
             let skip = words.addr().wrapping_neg() % align_of::<Keyed<K>>();
             let first = words.byte_add(skip).cast::<Keyed<K>>();
@@ -170,7 +170,12 @@ impl<'s> Room<'s> {
             let pairs = Pairs(fill(room, (0..len).map(|i| Keyed(key(i), i as u64))));
             sort(pairs.0);
             drop(pairs);
-            (0..len).for_each(|i| words.add(i).write((&raw const (*first.add(i)).1).read()));
+            let index = |i| (&raw const (*first.add(i)).1).read();
+            if is_narrow(len) {
+                (0..len).for_each(|i| words.cast::<u32>().add(i).write(index(i) as u32));
+            } else {
+                (0..len).for_each(|i| words.cast::<usize>().add(i).write(index(i) as usize));
+            }
         }
         Ok(order)
     }
@@ -185,34 +190,31 @@ impl Keyed<()> {
 
 impl Order<'_> {
     pub fn indices(&self) -> impl ExactSizeIterator<Item = usize> {
-        let mask = if is_narrow(self.len) { u32::MAX.into() } else { u64::MAX };
-        // SAFETY: the first `len` words are initialised.
-        let words = unsafe { self.words[..self.len].assume_init_ref() };
-        words.iter().map(move |word| (word & mask) as usize)
+        let (start, narrow) = (self.words.as_ptr(), is_narrow(self.len));
+        // SAFETY: the words start with `len` indices of that type.
+        (0..self.len).map(move |i| unsafe {
+            if narrow {
+                *start.cast::<u32>().add(i) as usize
+            } else {
+                *start.cast::<usize>().add(i)
+            }
+        })
     }
 
-    /// Packs the indices as `I`, and moves the rows through the room that follows them.
+    /// Moves the rows through the room that follows the indices, which are `I`.
     unsafe fn apply<T: Soa, I: Index>(self, rows: impl Store) {
-        let words = NonNull::from_mut(self.words).cast::<u64>();
-        // SAFETY: an index is no larger than a word, so it overwrites no later one.
+        let indices = NonNull::from_mut(self.words).cast::<I>();
+        // SAFETY: the room was taken for these rows, and two steps suit only narrow indices.
         unsafe {
-            let indices = words.cast::<I>();
-            (0..self.len)
-                .for_each(|i| indices.add(i).write(I::narrow(words.add(i).read() as usize)));
             let spare = indices.add(self.len).cast();
-            if let Some(rows) = rows.flat().filter(|_| permute::suits(self.len, columns::<T>())) {
-                let order = NonNull::slice_from_raw_parts(words.cast(), self.len).as_mut();
+            if let Some(rows) = rows.flat().filter(|_| permute::in_two_steps_suits::<T>(self.len)) {
+                let order = NonNull::slice_from_raw_parts(indices.cast(), self.len).as_mut();
                 return permute::in_two_steps(columns::<T>(), rows, order, spare);
             }
             let order = NonNull::slice_from_raw_parts(indices, self.len).as_ref();
-            permute::directly(columns::<T>(), rows, order, spare);
+            permute::directly::<T, _, _>(rows, order, spare);
         }
     }
-}
-
-/// The size of the largest leaf of `T`.
-pub(crate) fn widest<T: Soa>() -> usize {
-    columns::<T>().iter().map(|column| column.size).max().unwrap_or(0)
 }
 
 /// Puts rows in the order that `find` gives. On an error, or a panic, they stay as they were.
@@ -228,7 +230,7 @@ pub(crate) unsafe fn reorder<T: Soa>(
     find: impl FnOnce(Room<'_>) -> Result<Order<'_>, Error>,
 ) -> Result<(), Error> {
     if len >= 2 && size_of::<T>() > 0 {
-        let order = find(Room { scratch, len, widest: widest::<T>() })?;
+        let order = find(Room { scratch, len, spare: permute::spare_bytes::<T>(len) })?;
         // SAFETY: by its lifetime the order is from that room, so it fits these rows.
         unsafe {
             if is_narrow(len) { order.apply::<T, u32>(rows) } else { order.apply::<T, usize>(rows) }

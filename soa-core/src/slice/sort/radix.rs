@@ -7,6 +7,9 @@ use core::any::TypeId;
 use core::cmp::Reverse;
 use core::mem::{MaybeUninit, transmute_copy};
 
+use super::order::{fill, halves};
+use crate::loops::vectorised;
+
 /// Fewer items are sorted sooner by comparison.
 const FEWEST: usize = 48;
 /// The widest digit. Its counters stay in the first cache.
@@ -42,8 +45,102 @@ pub(super) fn unsigned<K>() -> Option<(Unsigned<K>, usize)> {
     None
 }
 
+/// Puts the stable order of `key(0)`, `key(1)` and so on at the start of `words`, as `u32` indices.
+/// There are two words for each key.
+#[inline(always)]
+pub(super) fn order(words: &mut [MaybeUninit<u64>], mut key: impl FnMut(usize) -> u32) {
+    let (front, items) = words.split_at_mut(words.len() / 2);
+    crate::loops::each_entry(&mut halves(front)[..items.len()], move |i, place| {
+        _ = place.write(key(i))
+    });
+    // SAFETY: the keys were just written.
+    unsafe { order_keys(front, items, &mut |_, _| {}) }
+}
+
+/// The same for wide keys, with three words for each.
+#[inline(always)]
+pub(super) fn order_wide(words: &mut [MaybeUninit<u64>], mut key: impl FnMut(usize) -> u64) {
+    let (words, keys) = words.split_at_mut(words.len() / 3 * 2);
+    crate::loops::each_entry(keys, move |i, place| _ = place.write(key(i)));
+    // SAFETY: the keys were just written.
+    order_by_tops(words, unsafe { keys.assume_init_ref() });
+}
+
+/// Sorts by the top 32 bits of the keys' range, and then each tie by the other bits.
+fn order_by_tops(words: &mut [MaybeUninit<u64>], keys: &[u64]) {
+    let (least, most) = vectorised(|| range(keys.iter().copied(), u64::MAX));
+    let low_bits = 32u32.saturating_sub(most.wrapping_sub(least).leading_zeros());
+    let (front, items) = words.split_at_mut(keys.len());
+    vectorised(|| {
+        _ = fill(halves(front), keys.iter().map(|key| ((key - least) >> low_bits) as u32))
+    });
+    let mut break_ties = |mut rest: &mut [u64], spare: &mut [MaybeUninit<u64>]| {
+        while low_bits > 0
+            && let Some(at) = vectorised(|| first_pair(rest, |a, b| a >> 32 == b >> 32))
+        {
+            let top = rest[at] >> 32;
+            let count = rest[at..].iter().take_while(|&item| item >> 32 == top).count();
+            let (tie, later) = rest[at..].split_at_mut(count);
+            for item in tie.iter_mut() {
+                let index = *item as u32;
+                *item = (keys[index as usize] - least) << (64 - low_bits) | u64::from(index);
+            }
+            sort(tie, spare);
+            rest = later;
+        }
+    };
+    // SAFETY: the keys were just written.
+    unsafe { order_keys(front, items, &mut break_ties) }
+}
+
+/// Replaces the keys with their order. `finish` may reorder each sorted run, which holds all the items
+/// of its keys, and has spare words that are at least as many.
+///
+/// # Safety
+///
+/// The slices are as long as each other, and `front` starts with that many `u32` keys.
+unsafe fn order_keys(
+    front: &mut [MaybeUninit<u64>],
+    items: &mut [MaybeUninit<u64>],
+    finish: &mut dyn FnMut(&mut [u64], &mut [MaybeUninit<u64>]),
+) {
+    let len = items.len();
+    // SAFETY: the caller's promise.
+    let keys = unsafe { halves(front)[..len].assume_init_ref() };
+    let keyed = || keys.iter().enumerate().map(|(i, &key)| u64::from(key) << 32 | i as u64);
+    let mut room = MaybeUninit::uninit();
+    let (items, ends) = if len <= MOST_CACHED || keys.is_sorted() {
+        (vectorised(|| fill(items, keyed())), &[len as u32][..])
+    } else {
+        let (least, most) = vectorised(|| range(keys.iter().copied(), u32::MAX));
+        let (digits, bits) = Digits::spanning(least, most, len);
+        let counts = zeroed(&mut room, bits);
+        keyed().for_each(|item| counts[digits.of(item)] += 1);
+        // SAFETY: these are the counts of that digit.
+        (unsafe { distribute(keyed(), items, counts, |item| digits.of(item)) }, &*counts)
+    };
+    let mut start = 0;
+    for end in ends.iter().map(|&end| end as usize) {
+        // The last words stay in a cache from run to run, and lie past the indices so far.
+        let (run, spare) = (&mut items[start..end], &mut front[len - (end - start)..]);
+        sort(run, spare);
+        finish(run, spare);
+        let indices = &mut halves(front)[start..end];
+        vectorised(|| {
+            indices.iter_mut().zip(run).for_each(|(to, item)| _ = to.write(*item as u32))
+        });
+        start = end;
+    }
+}
+
+/// The least and the greatest key. `top` is no less than any.
+#[inline(always)]
+fn range<K: Ord + Copy + Default>(keys: impl Iterator<Item = K>, top: K) -> (K, K) {
+    keys.fold((top, K::default()), |(least, most), key| (key.min(least), key.max(most)))
+}
+
 /// Sorts items. `spare` is at least as long.
-pub(super) fn sort(items: &mut [u64], spare: &mut [MaybeUninit<u64>]) {
+fn sort(items: &mut [u64], spare: &mut [MaybeUninit<u64>]) {
     let len = items.len();
     if len < FEWEST {
         return items.sort_unstable();
@@ -51,38 +148,26 @@ pub(super) fn sort(items: &mut [u64], spare: &mut [MaybeUninit<u64>]) {
     if items.is_sorted() {
         return;
     }
-    let (least, most) = crate::loops::vectorised(|| {
-        let keys = items.iter().map(|item| (item >> 32) as u32);
-        keys.fold((u32::MAX, 0), |(least, most), key| (key.min(least), key.max(most)))
-    });
-    let bits = u32::BITS - (most - least).leading_zeros();
-
-    // With a few more bits than the length has, most items are told apart from their neighbours.
-    let sorted_bits = match len {
-        ..=MOST_CACHED => bits.min(len.ilog2() + 7),
-        _ if bits <= DIGIT_BITS => bits,
-        _ => (len.ilog2() - 11).min(DIGIT_BITS - 1),
-    };
-    let digits = Digits { least: u64::from(least) << 32, shift: 32 + bits - sorted_bits };
-    digits.sort(sorted_bits, items, &mut spare[..len]);
-    if sorted_bits < bits {
-        crate::loops::vectorised(|| {
-            each_disordered_run(items, |item| digits.of(item), |run| sort(run, spare))
-        });
+    let (least, most) =
+        vectorised(|| range(items.iter().map(|item| (item >> 32) as u32), u32::MAX));
+    let (digits, bits) = Digits::spanning(least, most, len);
+    digits.sort(bits, items, &mut spare[..len]);
+    if digits.shift > 32 {
+        vectorised(|| each_disordered_run(items, |item| digits.of(item), |run| sort(run, spare)));
     }
 }
 
-/// The first item that is above the next.
+/// The first item for which `test` holds with the next.
 #[inline(always)]
-fn descent(items: &[u64]) -> Option<usize> {
+fn first_pair(items: &[u64], test: impl Fn(u64, u64) -> bool) -> Option<usize> {
     let mut skipped = 0;
     // Several at a time, with one branch.
     while let Some(next) = items[skipped..].first_chunk::<17>()
-        && !(0..16).fold(false, |any, i| any | (next[i] > next[i + 1]))
+        && !(0..16).fold(false, |any, i| any | test(next[i], next[i + 1]))
     {
         skipped += 16;
     }
-    items[skipped..].windows(2).position(|pair| pair[0] > pair[1]).map(|at| skipped + at)
+    items[skipped..].windows(2).position(|pair| test(pair[0], pair[1])).map(|at| skipped + at)
 }
 
 /// Calls `fix` on each run of equal `class` whose items are out of order. The classes are in order.
@@ -93,7 +178,7 @@ fn each_disordered_run(
     mut fix: impl FnMut(&mut [u64]),
 ) {
     let mut rest = items;
-    while let Some(at) = descent(rest) {
+    while let Some(at) = first_pair(rest, |a, b| a > b) {
         let here = class(rest[at]);
         let same = |item: &&u64| class(**item) == here;
         let start = at - rest[..at].iter().rev().take_while(same).count();
@@ -101,30 +186,6 @@ fn each_disordered_run(
         let (run, later) = rest[start..].split_at_mut(end - start);
         fix(run);
         rest = later;
-    }
-}
-
-/// Fills `items` with the indices of `keys` in their order, under bits that mean nothing.
-pub(super) fn sort_wide(
-    keys: &[u64],
-    items: &mut [MaybeUninit<u64>],
-    spare: &mut [MaybeUninit<u64>],
-) {
-    let (least, most) = crate::loops::vectorised(|| {
-        keys.iter().fold((u64::MAX, 0), |(least, most), &key| (key.min(least), key.max(most)))
-    });
-    let low_bits = 32u32.saturating_sub(most.wrapping_sub(least).leading_zeros());
-    let tops = keys.iter().map(|key| (key - least) >> low_bits);
-    let items = super::order::fill(items, tops.zip(0..).map(|(top, i)| top << 32 | i));
-    sort(items, spare);
-    if low_bits > 0 {
-        for run in items.chunk_by_mut(|a, b| a >> 32 == b >> 32).filter(|run| run.len() > 1) {
-            for item in run.iter_mut() {
-                let index = *item as u32;
-                *item = (keys[index as usize] - least) << (64 - low_bits) | u64::from(index);
-            }
-            sort(run, spare);
-        }
     }
 }
 
@@ -138,6 +199,18 @@ struct Digits {
 type Counters = [u32; 1 << DIGIT_BITS];
 
 impl Digits {
+    /// The digits to sort `len` keys by first, and their bits.
+    fn spanning(least: u32, most: u32, len: usize) -> (Self, u32) {
+        let all = u32::BITS - (most - least).leading_zeros();
+        let bits = match len {
+            // With a few more bits than the length has, most items are told apart from their neighbours.
+            ..=MOST_CACHED => all.min(len.ilog2() + 7).min(2 * DIGIT_BITS),
+            _ if all <= DIGIT_BITS => all,
+            _ => (len.ilog2() - 11).min(DIGIT_BITS - 1),
+        };
+        (Self { least: u64::from(least) << 32, shift: 32 + all - bits }, bits)
+    }
+
     #[inline(always)]
     fn of(self, item: u64) -> usize {
         ((item - self.least) >> self.shift) as usize
@@ -151,7 +224,8 @@ impl Digits {
             let counts = zeroed(&mut low_room, bits);
             items.iter().for_each(|&item| counts[self.of(item)] += 1);
             // SAFETY: these are the counts of that digit.
-            let sorted = unsafe { distribute(items, spare, counts, |item| self.of(item)) };
+            let sorted =
+                unsafe { distribute(items.iter().copied(), spare, counts, |item| self.of(item)) };
             return items.copy_from_slice(sorted);
         }
         let low_bits = bits / 2;
@@ -165,7 +239,7 @@ impl Digits {
         }
         // SAFETY: these are the counts of those digits, and only items are written over `items`.
         unsafe {
-            let halfway = distribute(items, spare, lows, low);
+            let halfway = distribute(items.iter().copied(), spare, lows, low).iter().copied();
             distribute(halfway, &mut *(core::ptr::from_mut(items) as *mut _), highs, high);
         }
     }
@@ -175,30 +249,31 @@ impl Digits {
 #[inline(always)]
 fn zeroed(room: &mut MaybeUninit<Counters>, bits: u32) -> &mut [u32] {
     let room: &mut [MaybeUninit<u32>; 1 << DIGIT_BITS] = room.as_mut();
-    super::order::fill(room, core::iter::repeat_n(0, 1 << bits))
+    fill(room, core::iter::repeat_n(0, 1 << bits))
 }
 
-/// Copies `from` to `to` in the order of `digit`, and keeps the order of equal ones.
+/// Copies `from` to `to` in the order of `digit`, and keeps the order of equal ones. Each count becomes
+/// the end of its items.
 ///
 /// # Safety
 ///
 /// `counts[d]` items have the digit `d`, none has another, and `to` is as long as `from`.
 #[inline(always)]
 unsafe fn distribute<'a>(
-    from: &[u64],
+    from: impl Iterator<Item = u64>,
     to: &'a mut [MaybeUninit<u64>],
     counts: &mut [u32],
     digit: impl Fn(u64) -> usize,
-) -> &'a [u64] {
+) -> &'a mut [u64] {
     let mut before = 0;
     counts.iter_mut().for_each(|count| before += core::mem::replace(count, before));
     // SAFETY: each digit has a range of `to` with one place for each of its items.
     unsafe {
-        for &item in from {
+        for item in from {
             let next = counts.get_unchecked_mut(digit(item));
             to.get_unchecked_mut(*next as usize).write(item);
             *next += 1;
         }
-        to.assume_init_ref()
+        to.assume_init_mut()
     }
 }

@@ -4,6 +4,8 @@
 //! are transposed in registers. Leaves that no window carries are copied value by value, a block of
 //! rows at a time. With no such instructions, that is all of them.
 
+#[cfg(feature = "alloc")]
+pub(crate) mod bundles;
 #[cfg(target_arch = "x86_64")]
 mod lanes;
 #[cfg(target_arch = "x86_64")]
@@ -32,12 +34,6 @@ const BLOCK_BYTES: usize = 12 << 10;
 type Pass =
     unsafe fn(rows: Pointer, starts: &[Pointer], first: usize, count: usize, prefetch: bool);
 
-/// Gathers some leaves from columns of `len` rows, through their windows in `spare`. There are at
-/// least [`FEWEST_ROWS`] rows and indices.
-#[cfg(all(feature = "alloc", target_arch = "x86_64"))]
-type GatherPass<I> =
-    unsafe fn(from: (&[Pointer], usize), to: &[Pointer], indices: &[I], spare: Pointer);
-
 /// Some of a struct's first 512 columns.
 pub(crate) struct ColumnSet([u64; 8]);
 
@@ -63,50 +59,6 @@ impl<P: Copy> Route<P> {
 
     fn passes(&self) -> impl Iterator<Item = P> {
         self.passes.iter().map_while(|pass| *pass)
-    }
-}
-
-/// Gathers the columns for which windows pay, and returns which those are. A window takes one random
-/// read a row, where each of its columns would take its own.
-///
-/// # Safety
-///
-/// As for [`gather`](super::indexed::gather), and `T` is `pod`.
-#[cfg(feature = "alloc")]
-#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
-pub(crate) unsafe fn gather<T: Soa, I: crate::bulk::Index>(
-    (from, len): (&[Pointer], usize),
-    to: &[Pointer],
-    indices: &[I],
-) -> &'static ColumnSet {
-    // Every row's window is written, so most rows must be wanted.
-    #[cfg(target_arch = "x86_64")]
-    if len >= 256
-        && indices.len() >= len - len / 4
-        && let Some((route, width)) = x86::gather_route::<T, I>()
-        && let Ok(spare) = crate::bulk::Scratch::new()
-            .words(unlike((len + 1) * width, indices.len() * size_of::<T>()))
-    {
-        let spare = NonNull::from_mut(spare).cast::<u8>();
-        // SAFETY: the caller's promise, and there is room to align a window for each row.
-        unsafe {
-            let spare = spare.add(spare.addr().get().wrapping_neg() % width);
-            route.passes().for_each(|pass| pass((from, len), to, indices, spare));
-        }
-        return &route.carried;
-    }
-    &ColumnSet::EMPTY
-}
-
-/// At least `scratch` bytes, and not close to those of the `result`. glibc keeps freed memory up to
-/// twice its largest block, so two of one size would be faulted in anew on every call.
-#[cfg(all(feature = "alloc", target_arch = "x86_64"))]
-fn unlike(scratch: usize, result: usize) -> usize {
-    const APART: usize = 256 << 10;
-    if scratch + result > APART / 4 && scratch.abs_diff(result) < APART {
-        result + APART
-    } else {
-        scratch
     }
 }
 

@@ -2,6 +2,8 @@
 //!
 //! Transposing the windows of several rows gives planes: vectors with the same four bytes of each row.
 
+use core::marker::PhantomData;
+
 use super::Route;
 use crate::Soa;
 use crate::row::cursor::Pointer;
@@ -34,11 +36,64 @@ pub(super) struct Window {
     pub count: usize,
 }
 
+/// A window that is known while compiling.
+pub(super) trait Cut {
+    const WINDOW: Window;
+}
+
+/// [`Window::of`] a struct.
+pub(super) struct OfRow<T, const WIDTH: usize, const K: usize>(PhantomData<T>);
+
+impl<T: Soa, const WIDTH: usize, const K: usize> Cut for OfRow<T, WIDTH, K> {
+    // Only the widest vectors have masks.
+    const WINDOW: Window = Window::of::<T>(WIDTH, WIDTH == 64, K);
+}
+
+/// [`Window::bundle`].
+#[cfg(feature = "alloc")]
+pub(super) struct Bundle<T, const BYTES: usize, const K: usize>(PhantomData<T>);
+
+#[cfg(feature = "alloc")]
+impl<T: Soa, const BYTES: usize, const K: usize> Cut for Bundle<T, BYTES, K> {
+    const WINDOW: Window = Window::bundle::<T>(BYTES, K);
+}
+
 impl Window {
+    const EMPTY: Self = Self { start: 0, bytes: 0, leaves: [[Leaf(0, 0); 4]; 16], count: 0 };
+
+    /// Bundle `k` of `T`, of at most `bytes`. Each in turn takes the widest leaves that are left.
+    #[cfg(feature = "alloc")]
+    const fn bundle<T: Soa>(bytes: usize, k: usize) -> Self {
+        let columns = if T::SHAPE.is_pod() { columns::<T>() } else { &[] };
+        // For each size of leaf, the first column that no bundle has looked at.
+        let (mut next, mut bundle) = ([0; 9], 0);
+        loop {
+            let (mut window, mut size) = (Self::EMPTY, 8);
+            while size > 0 {
+                while next[size] < columns.len() && next[size] < 512 && window.bytes + size <= bytes
+                {
+                    if columns[next[size]].size == size {
+                        window.leaves[window.bytes / 4][window.bytes % 4] = Leaf(next[size], size);
+                        (window.bytes, window.count) = (window.bytes + size, window.count + 1);
+                    }
+                    next[size] += 1;
+                }
+                size /= 2;
+            }
+            if bundle == k || window.count == 0 {
+                // More than half of a wide vector is padded, so that none straddles two cache lines.
+                window.bytes =
+                    window.bytes.next_multiple_of(if window.bytes > 16 { 32 } else { 4 });
+                return window;
+            }
+            bundle += 1;
+        }
+    }
+
     /// Window `k` of `T`. It carries leaves that start in the `k`th `width` bytes. The last is cut
     /// short if it can be `masked`, and else moved back into the row, if that is wide enough.
-    pub const fn of<T: Soa>(width: usize, masked: bool, k: usize) -> Self {
-        let mut window = Self { start: 0, bytes: 0, leaves: [[Leaf(0, 0); 4]; 16], count: 0 };
+    const fn of<T: Soa>(width: usize, masked: bool, k: usize) -> Self {
+        let mut window = Self::EMPTY;
         let moves_back = !masked && size_of::<T>() >= width;
         let (own, row) = (k * width, if moves_back { size_of::<T>() & !3 } else { size_of::<T>() });
         if own >= row {

@@ -7,69 +7,68 @@ use core::arch::asm;
 use core::arch::x86_64::*;
 use core::ops::Range;
 
-use super::window::{Lanes, Window, join, split};
+use super::window::{Cut, Lanes, OfRow, Window, join, split};
 use super::{Pass, Route};
 use crate::row::cursor::Pointer;
 use crate::slice::column::prefetch;
 use crate::{SimdLevel, Soa};
 #[cfg(feature = "alloc")]
-use {super::GatherPass, crate::bulk::Index};
+use {super::bundles::BundlePass, super::window::Bundle, crate::bulk::Index};
 
-/// The route through windows `$k` of `T`. Only the passes that it keeps are compiled.
+/// The route through the `$step` for each `$k`, where that carries at least `$fewest` leaves. Only the
+/// passes that it keeps are compiled.
 macro_rules! route {
-    ($pass:ident::<$parameter:tt> as $kind:ty, $fewest:literal of $width:literal, $masked:literal, $($k:literal)*) => {
-        Route::through($fewest, &[$((&Window::of::<T>($width, $masked, $k), $pass::<T, $parameter, $k> as $kind)),*])
+    ($fewest:expr, |$k:ident < 16| $step:expr) => { route!($fewest, |$k in 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15| $step) };
+    ($fewest:expr, |$k:ident in $($n:literal)*| $step:expr) => {
+        Route::through($fewest, &[$({ const $k: usize = $n; $step }),*])
     };
 }
 
-/// The route to gather `T` by, and the width of its windows.
+/// The bytes of the widest bundle on the [`bundle_route`], which is the first. It is 0 if there is none.
 #[cfg(feature = "alloc")]
 #[inline]
-pub(super) fn gather_route<T: Soa, I: Index>() -> Option<(&'static Route<GatherPass<I>>, usize)> {
-    let (route, width) = &const {
-        match size_of::<T>() {
-            _ if !T::SHAPE.is_pod() => (Route::BY_VALUE, 0),
-            ..28 => (route!(gather_16::<I> as GatherPass<I>, 3 of 16, false, 0 1), 16),
-            28..52 => (route!(gather_16::<I> as GatherPass<I>, 4 of 16, false, 0 1 2 3), 16),
-            _ => (
-                route!(gather_32::<I> as GatherPass<I>, 4 of 32, false, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15),
-                32,
-            ),
-        }
-    };
-    (route.count > 0 && SimdLevel::current() >= SimdLevel::Avx2).then_some((route, *width))
+pub(super) fn widest_bundle<T: Soa, const BYTES: usize>() -> usize {
+    let first = &Bundle::<T, BYTES, 0>::WINDOW;
+    if first.count >= 2 { first.bytes } else { 0 }
+}
+
+/// The route through the bundles of `T` that have at most `BYTES`.
+#[cfg(feature = "alloc")]
+#[inline]
+pub(super) fn bundle_route<T: Soa, I: Index, const BYTES: usize>()
+-> Option<&'static Route<BundlePass<I>>> {
+    const fn step<C: Cut, I: Index>() -> (&'static Window, BundlePass<I>) {
+        (&C::WINDOW, if C::WINDOW.bytes > 16 { gather_32::<C, I> } else { gather_16::<C, I> })
+    }
+    let route = &const { route!(2, |K < 16| step::<Bundle<T, BYTES, K>, I>()) };
+    (route.count > 0 && SimdLevel::current() >= SimdLevel::Avx2).then_some(route)
 }
 
 /// The route to convert `T` by, if the processor has the instructions.
 #[inline]
 pub(super) fn route<T: Soa, const SPLIT: bool>() -> Option<&'static Route> {
+    macro_rules! step {
+        ($convert:ident, $width:literal, $k:expr) => {
+            (
+                &OfRow::<T, $width, { $k }>::WINDOW,
+                $convert::<T, OfRow<T, $width, { $k }>, SPLIT> as Pass,
+            )
+        };
+    }
     let avx2 = &const {
         match size_of::<T>() {
             _ if !T::SHAPE.is_pod() => Route::BY_VALUE,
-            ..32 => route!(convert_16::<SPLIT> as Pass, 1 of 16, false, 0 1),
-            _ => {
-                route!(convert_32::<SPLIT> as Pass, 1 of 32, false, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
-            }
+            ..32 => route!(1, |K in 0 1| step!(convert_16, 16, K)),
+            _ => route!(1, |K < 16| step!(convert_32, 32, K)),
         }
     };
     let avx512 = &const {
         match size_of::<T>() {
-            17.. if T::SHAPE.is_pod() => {
+            17.. if T::SHAPE.is_pod() => Some(route!(1, |K in 0 1 2 3 4 5 6 7| {
                 // Where at most half a window is left, a smaller square does for it.
-                macro_rules! fitted {
-                    ($($k:literal)*) => {
-                        Route::through(1, &[$({
-                            let (whole, half) = (&const { Window::of::<T>(64, true, $k) }, &const { Window::of::<T>(32, false, 2 * $k) });
-                            if size_of::<T>() >= 32 && half.count == whole.count {
-                                (half, convert_32::<T, SPLIT, { 2 * $k }> as Pass)
-                            } else {
-                                (whole, convert_64::<T, SPLIT, $k> as Pass)
-                            }
-                        }),*])
-                    };
-                }
-                Some(fitted!(0 1 2 3 4 5 6 7))
-            }
+                let (whole, half) = (step!(convert_64, 64, K), step!(convert_32, 32, 2 * K));
+                if size_of::<T>() >= 32 && half.0.count == whole.0.count { half } else { whole }
+            })),
             _ => None,
         }
     };
@@ -128,18 +127,18 @@ macro_rules! square_16 {
     }};
 }
 
-/// Declares the passes for window `K`, which has `$planes` planes. `$load` loads vector `$i` of the
+/// Declares the passes for a window of `$planes` planes. `$load` loads vector `$i` of the
 /// windows and `$store` stores all, where `$at` gives the window of each row. `$turn` transposes all the vectors.
 macro_rules! passes {
     (
-        $pass:ident $convert:ident $($gather:ident)?, $features:literal, $planes:tt of $vector:ty, $masked:literal, $turn:ident,
+        $pass:ident $convert:ident $($gather:ident)?, $features:literal, $planes:tt of $vector:ty, $turn:ident,
         |$at:ident, $bytes:ident, $i:ident, $v:ident| $load:block, $store:block
     ) => {
         /// `place` gives the window of each of `rows`.
         #[inline]
         #[target_feature(enable = $features)]
-        unsafe fn $pass<T: Soa, const SPLIT: bool, const K: usize>(starts: &[Pointer], rows: Range<usize>, place: impl Fn(usize) -> Pointer) {
-            let window = &const { Window::of::<T>(4 * $planes, $masked, K) };
+        unsafe fn $pass<C: Cut, const SPLIT: bool>(starts: &[Pointer], rows: Range<usize>, place: impl Fn(usize) -> Pointer) {
+            let window = &C::WINDOW;
             let ($bytes, mut next) = (window.bytes, rows.start);
             while next < rows.end {
                 let row = next.min(rows.end - <$vector>::ROWS);
@@ -162,15 +161,15 @@ macro_rules! passes {
         }
 
         #[target_feature(enable = $features)]
-        unsafe fn $convert<T: Soa, const SPLIT: bool, const K: usize>(rows: Pointer, starts: &[Pointer], first: usize, count: usize, ahead: bool) {
+        unsafe fn $convert<T, C: Cut, const SPLIT: bool>(rows: Pointer, starts: &[Pointer], first: usize, count: usize, ahead: bool) {
             // SAFETY: the contract of `Pass`. The window lies within each row.
             unsafe {
-                let windows = rows.add(const { Window::of::<T>(4 * $planes, $masked, K).start });
+                let windows = rows.add(const { C::WINDOW.start });
                 let window = move |row: usize| windows.add(row * size_of::<T>());
                 if !ahead {
-                    return $pass::<T, SPLIT, K>(starts, first..first + count, window);
+                    return $pass::<C, SPLIT>(starts, first..first + count, window);
                 }
-                $pass::<T, SPLIT, K>(starts, first..first + count, move |row| {
+                $pass::<C, SPLIT>(starts, first..first + count, move |row| {
                     // The processor's own prefetcher stops at each page.
                     prefetch(window(row).as_ptr().wrapping_add(16 << 10));
                     window(row)
@@ -181,19 +180,24 @@ macro_rules! passes {
         $(
             #[cfg(feature = "alloc")]
             #[target_feature(enable = $features)]
-            unsafe fn $gather<T: Soa, I: Index, const K: usize>((from, len): (&[Pointer], usize), to: &[Pointer], indices: &[I], spare: Pointer) {
-                // SAFETY: the contract of `GatherPass`.
+            unsafe fn $gather<C: Cut, I: Index>((from, len): (&[Pointer], usize), to: &[Pointer], first: usize, indices: &[I], spare: Pointer) {
+                const AHEAD: usize = 64;
+                let bytes = const { C::WINDOW.bytes };
+                // SAFETY: the contract of `BundlePass`, and no index past the end is read.
                 unsafe {
-                    let window = move |row: usize| spare.add(row * 4 * $planes);
-                    $pass::<T, false, K>(from, 0..len, window);
-                    $pass::<T, true, K>(to, 0..indices.len(), move |i| {
-                        // Far enough ahead that many reads from memory are under way at once.
-                        let later = indices.get_unchecked((i + 48).min(indices.len() - 1));
-                        if len > 1 << 15 {
-                            prefetch(window(later.widen()).as_ptr());
-                        }
-                        window(indices.get_unchecked(i).widen())
-                    });
+                    let bundle = move |row: usize| spare.add(row * bytes);
+                    let wanted = move |i: usize| bundle(indices.get_unchecked(i).widen());
+                    $pass::<C, false>(from, first..len, bundle);
+                    let mut rest = first..indices.len();
+                    // Past the second cache, it pays to have many reads under way at once.
+                    if (len - first) * bytes > 1 << 21 {
+                        rest.start = rest.end - AHEAD;
+                        $pass::<C, true>(to, first..rest.start, move |i| {
+                            _mm_prefetch::<_MM_HINT_T0>(wanted(i + AHEAD).as_ptr().cast());
+                            wanted(i)
+                        });
+                    }
+                    $pass::<C, true>(to, rest, wanted);
                 }
             }
         )?
@@ -208,7 +212,7 @@ macro_rules! two_squares_4 {
 
 // A vector holds the windows of rows `i` and `i + 4`.
 passes! {
-    pass_16 convert_16 gather_16, "avx2", 4 of __m256i, false, two_squares_4,
+    pass_16 convert_16 gather_16, "avx2", 4 of __m256i, two_squares_4,
     |at, _bytes, i, v| {
         let v;
         asm!(
@@ -228,7 +232,7 @@ passes! {
 }
 
 passes! {
-    pass_32 convert_32 gather_32, "avx2", 8 of __m256i, false, square_8,
+    pass_32 convert_32 gather_32, "avx2", 8 of __m256i, square_8,
     |at, _bytes, i, v| {
         let v;
         asm!(
@@ -242,7 +246,7 @@ passes! {
 }
 
 passes! {
-    pass_64 convert_64, "avx512f,avx512bw", 16 of __m512i, true, square_16,
+    pass_64 convert_64, "avx512f,avx512bw", 16 of __m512i, square_16,
     |at, bytes, i, v| {
         let v: __m512i;
         asm!(
