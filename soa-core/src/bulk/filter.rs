@@ -14,7 +14,7 @@ use crate::row::cursor::Pointer;
 use crate::shape::{Column, columns};
 use crate::slice::column::indexed;
 use crate::slice::column::permute::widest;
-use crate::slice::column::select::{BATCH, Selection};
+use crate::slice::column::select::{SPAN, Selection};
 use crate::slice::table::Table;
 use crate::{CloneRow, PodRow, Ref, Soa, SoaSlice, SoaVec, zip};
 
@@ -22,6 +22,16 @@ fn count(mask: &[bool]) -> usize {
     // Narrow sums take fewer instructions.
     let part = |flags: &[bool]| flags.iter().map(|&flag| u16::from(flag)).sum::<u16>();
     vectorised(|| mask.chunks(1 << 15).map(|flags| usize::from(part(flags))).sum())
+}
+
+/// Calls `visit` with the first row of each span of `mask`, and the rows that it picks there.
+fn each_span(mask: &[bool], mut visit: impl FnMut(usize, &mut Selection<'_>)) {
+    let bits = &mut [MaybeUninit::uninit(); _];
+    for (first, mask) in (0..).step_by(SPAN).zip(mask.chunks(SPAN)) {
+        let mut rows = Selection::new(bits);
+        rows.extend(mask);
+        visit(first, &mut rows);
+    }
 }
 
 impl<T: Soa> SoaSlice<T> {
@@ -96,12 +106,11 @@ impl<T: Soa> SoaSlice<T> {
     /// The rows are `pod`, and `mask` has an entry for each. It picks `picked`, which `to` can take.
     unsafe fn pick(&self, mask: &[bool], to: &Table<T>, picked: usize) {
         let (from, to, mut done) = (self.table().pointers(), to.pointers(), 0);
-        for (first, mask) in (0..).step_by(BATCH).zip(mask.chunks(BATCH)) {
-            let rows = Selection::new(mask);
+        each_span(mask, |first, rows| {
             // SAFETY: the caller's promise.
             unsafe { rows.copy((columns::<T>(), true), (from, first), (to, done), picked - done) };
             done += rows.picked();
-        }
+        });
     }
 
     /// Moves the rows for which `first` holds in front of the others, and returns their number. Both
@@ -155,14 +164,16 @@ unsafe fn separate(
 ) {
     let (column, values, spare) = (slice::from_ref(column), &[values][..], &[spare][..]);
     let (mut picked, mut others) = (0, 0);
-    // SAFETY: each batch is copied out before its picked values move down, over no later batch.
+    // SAFETY: each span is copied out before its picked values move down, over no later span.
     unsafe {
-        for (first, mask) in (0..).step_by(BATCH).zip(mask.chunks(BATCH)) {
-            let rows = Selection::new(mask);
-            rows.inverse().copy((column, pod), (values, first), (spare, others), mask.len());
-            rows.copy((column, pod), (values, first), (values, picked), mask.len());
-            (picked, others) = (picked + rows.picked(), others + mask.len() - rows.picked());
-        }
+        each_span(mask, |first, rows| {
+            rows.invert();
+            rows.copy((column, pod), (values, first), (spare, others), rows.len());
+            others += rows.picked();
+            rows.invert();
+            rows.copy((column, pod), (values, first), (values, picked), rows.len());
+            picked += rows.picked();
+        });
         indexed::copy(column, (spare, 0), (values, front), others);
     }
 }

@@ -30,8 +30,20 @@ pub(super) unsafe fn run<R: Rows + Send, F: Fn(R::Item) + Sync>(rows: R, len: us
         if len <= threads {
             return share(rows, len, threads, body);
         }
-        let sampled = to_grain::<R>((len / (4 * threads)).min(SAMPLE_ROWS)).max(R::TILE);
-        let (sample, rest) = rows.split_at(sampled);
+        let most = (len / (4 * threads)).min(SAMPLE_ROWS);
+        // A short loop times the rows that fill no vector. They would be run apart in any case.
+        let odd = [len % 32, len % 16, len % 8].into_iter().find(|odd| (1..=most).contains(odd));
+        let (sample, sampled, rest) = match odd.filter(|_| most < GRAIN && R::TILE == 1) {
+            Some(odd) => {
+                let (rest, sample) = rows.split_at(len - odd);
+                (sample, odd, rest)
+            }
+            None => {
+                let sampled = to_grain::<R>(most).max(R::TILE);
+                let (sample, rest) = rows.split_at(sampled);
+                (sample, sampled, rest)
+            }
+        };
         let start = Instant::now();
         share(sample, sampled, 1, body);
         share(rest, len - sampled, pieces(start, sampled, len), body);

@@ -13,9 +13,9 @@ use crate::loops::vectorised;
 /// Fewer items are sorted sooner by comparison.
 const FEWEST: usize = 48;
 /// The widest digit. Its counters stay in the first cache.
-const DIGIT_BITS: u32 = 11;
-/// More items do not stay in the second cache, so they are first split into runs that do.
-const MOST_CACHED: usize = 1 << 15;
+const DIGIT_BITS: u32 = 12;
+/// More items are slow to reach at random, so they are first split into runs that stay in a cache.
+const MOST_CACHED: usize = 1 << 19;
 
 type Unsigned<K> = fn(K) -> u64;
 
@@ -206,7 +206,7 @@ impl Digits {
             // With a few more bits than the length has, most items are told apart from their neighbours.
             ..=MOST_CACHED => all.min(len.ilog2() + 7).min(2 * DIGIT_BITS),
             _ if all <= DIGIT_BITS => all,
-            _ => (len.ilog2() - 11).min(DIGIT_BITS - 1),
+            _ => (len.ilog2() - 13).min(10),
         };
         (Self { least: u64::from(least) << 32, shift: 32 + all - bits }, bits)
     }

@@ -81,9 +81,9 @@ impl Window {
                 size /= 2;
             }
             if bundle == k || window.count == 0 {
-                // More than half of a wide vector is padded, so that none straddles two cache lines.
-                window.bytes =
-                    window.bytes.next_multiple_of(if window.bytes > 16 { 32 } else { 4 });
+                // Where there is room, it is padded so that none straddles two cache lines.
+                let padded = window.bytes.next_multiple_of(4).next_power_of_two();
+                window.bytes = if padded < bytes { padded } else { bytes };
                 return window;
             }
             bundle += 1;
