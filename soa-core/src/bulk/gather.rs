@@ -75,7 +75,8 @@ impl<T: Soa> SoaSlice<T> {
         target.clear();
         if !T::SHAPE.is_pod() {
             let rows = self.view();
-            return target.extend_exact(indices.iter().map(|i| T::clone_row(rows.at(i.widen()))));
+            return target
+                .extend_by_index(indices.len(), |i| T::clone_row(rows.at(indices[i].widen())));
         }
         // SAFETY: the indices were checked, `pod` rows are bits, and each new row is written.
         unsafe {

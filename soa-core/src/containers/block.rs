@@ -72,7 +72,7 @@ impl<A: Allocator> Block<A> {
             return Ok(self.start(align));
         }
         if self.size < ALWAYS_MAPPED && bytes >= ALWAYS_MAPPED {
-            let (old, used) = (self.start(align), self.bytes(align));
+            let (old, used) = (self.start(align), self.size - align.saturating_sub(NATIVE_ALIGN));
             // SAFETY: the old block has that many bytes from its start, and the new one more.
             self.replace(bytes, align, |new| unsafe { old.copy_to_nonoverlapping(new, used) })?;
             return Ok(self.start(align));
@@ -105,12 +105,6 @@ impl<A: Allocator> Block<A> {
     pub fn start(&self, align: usize) -> NonNull<u8> {
         // SAFETY: the allocation has room for the slack; an empty block needs none.
         unsafe { self.base.add(self.slack(align)) }
-    }
-
-    /// The usable bytes.
-    #[inline]
-    pub fn bytes(&self, align: usize) -> usize {
-        self.size.saturating_sub(align.saturating_sub(NATIVE_ALIGN))
     }
 
     #[inline]

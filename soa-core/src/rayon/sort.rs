@@ -4,12 +4,11 @@
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
-use ::rayon::iter::{IntoParallelIterator, ParallelIterator};
 use ::rayon::slice::ParallelSliceMut;
 
 use crate::bulk::Scratch;
 use crate::error::or_raise;
-use crate::{OrdRow, Ref, Soa, SoaSlice};
+use crate::{OrdRow, Ref, Soa, SoaSlice, zip};
 
 impl<T: Soa + Sync> SoaSlice<T> {
     /// The parallel form of [`sort`](Self::sort).
@@ -80,10 +79,10 @@ impl<T: Soa + Sync> SoaSlice<T> {
         key: impl Fn(Ref<'_, T>) -> K + Sync,
     ) {
         or_raise(self.reorder(&mut Scratch::new(), |rows, room| {
-            let keys: Vec<K> = (0..rows.len()).into_par_iter().map(|i| key(rows.at(i))).collect();
-            let mut keys = keys.into_iter();
+            let mut keys = Vec::from_iter((0..rows.len()).map(|_| None));
+            zip((rows, &mut keys)).par_for_each(|(row, place)| *place = Some(key(row)));
             room.by_keys_or(
-                |_| keys.next().expect("each row has a key"),
+                |i| keys[i].take().expect("each row has a key"),
                 |pairs| par_sort(pairs, stable, |a, b| a.key().cmp(b.key())),
             )
         }));

@@ -47,7 +47,7 @@ impl<T: Soa> SoaSlice<T> {
     pub fn reverse(&mut self) {
         for (start, size) in self.table.sized_columns() {
             // SAFETY: `self` holds the column exclusively, and every column moves alike.
-            unsafe { column::reverse(start, size, self.len()) }
+            unsafe { column::whole::reverse(start, size, self.len()) }
         }
     }
 
@@ -65,7 +65,7 @@ impl<T: Soa> SoaSlice<T> {
         );
         for (start, size) in self.table.sized_columns() {
             // SAFETY: `self` holds the column exclusively, and every column moves alike.
-            unsafe { column::rotate_left(start, size, len, mid) }
+            unsafe { column::whole::rotate_left(start, size, len, mid) }
         }
     }
 
@@ -86,6 +86,10 @@ impl<T: Soa> SoaSlice<T> {
     where
         T: Clone,
     {
+        if T::SHAPE.is_pod() {
+            // SAFETY: `pod` rows are bits, and `self` holds its own exclusively.
+            return unsafe { self.table.repeat(row, self.len()) };
+        }
         let mut rows = core::iter::repeat_n(row, self.len());
         self.set_each(|_| rows.next().expect("there is one clone for each row"));
     }

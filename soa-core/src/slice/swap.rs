@@ -32,7 +32,7 @@ impl<T: Soa, S: AsMut<SoaSlice<T>> + ?Sized> SwapRows<T> for S {
         rows.expect_same_length(other.len());
         for ((ours, size), &theirs) in rows.table.sized_columns().zip(other.table.pointers()) {
             // SAFETY: both columns have that many bytes, and each is held exclusively.
-            unsafe { column::swap(ours, theirs, rows.len() * size) }
+            unsafe { column::whole::swap(ours, theirs, rows.len() * size) }
         }
     }
 }

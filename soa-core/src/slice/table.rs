@@ -7,7 +7,7 @@ use core::ops::Range;
 use core::ptr::{self, NonNull};
 use core::slice;
 
-use super::column::transpose;
+use super::column::{transpose, whole};
 use crate::row::cursor::{Cursor, Pointer, Unpacker};
 use crate::shape::{ColumnName, columns};
 use crate::{Columns, ColumnsMut, Error, Mut, Proxies, Ref, RowSource, Soa};
@@ -184,6 +184,19 @@ impl<T: Soa> Table<T> {
             let old = self.read(i);
             self.write(i, row);
             old
+        }
+    }
+
+    /// Writes the bits of `row` to the first `len` rows, and does not drop what was there.
+    #[inline]
+    pub(crate) unsafe fn repeat(&self, row: T, len: usize) {
+        if len > 0 {
+            // SAFETY: the caller's promise.
+            unsafe {
+                self.write(0, row);
+                self.sized_columns()
+                    .for_each(|(start, size)| whole::repeat_first(start, size, len));
+            }
         }
     }
 

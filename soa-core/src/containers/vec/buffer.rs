@@ -61,25 +61,6 @@ impl<T: Soa, A: Allocator> Buffer<T, A> {
             .ok_or(Error::CapacityOverflow { len: capacity })
     }
 
-    /// Copies the bits of all rows of `source` at once, if its columns lie as these do. It returns
-    /// whether it did.
-    ///
-    /// # Safety
-    ///
-    /// Nothing writes to `source` meanwhile.
-    #[inline]
-    pub unsafe fn copy_whole(&mut self, source: &Self) -> bool {
-        // Each pitch rises with the capacity, so equal sums have equal terms.
-        let bytes = self.block.bytes(T::ALIGN);
-        let alike = bytes == source.block.bytes(T::ALIGN);
-        if alike {
-            let (from, to) = (source.block.start(T::ALIGN), self.block.start(T::ALIGN));
-            // SAFETY: both blocks have that many bytes.
-            unsafe { from.copy_to_nonoverlapping(to, bytes) };
-        }
-        alike
-    }
-
     /// Changes to a new allocation, and keeps the first `len` rows. On an error nothing changes.
     ///
     /// # Safety

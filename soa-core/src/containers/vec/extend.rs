@@ -52,7 +52,9 @@ impl<T: Soa> SoaVec<T> {
     where
         T: Clone,
     {
-        Self::from_exact(iter::repeat_n(row, count))
+        let mut new = Self::with_capacity(count);
+        new.resize(count, row);
+        new
     }
 }
 
@@ -67,7 +69,7 @@ impl<T: Soa, A: Allocator> SoaVec<T, A> {
         if T::SHAPE.is_pod() && copy() {
             self.len += count;
         } else {
-            self.fill_spare((0..count).map(|i| rows.clone_at(i)));
+            self.extend_by_index(count, |i| rows.clone_at(i));
         }
     }
 
@@ -80,7 +82,7 @@ impl<T: Soa, A: Allocator> SoaVec<T, A> {
             // SAFETY: `pod` rows are bits.
             unsafe { self.append_bits(&rows) }
         } else {
-            self.extend_exact(rows.iter().cloned());
+            self.extend_by_index(rows.len(), |i| T::clone_row(rows.at(i)));
         }
     }
 
@@ -116,14 +118,20 @@ impl<T: Soa, A: Allocator> SoaVec<T, A> {
         T: Clone,
     {
         self.truncate(len);
-        self.extend_exact(iter::repeat_n(row, len - self.len));
+        let count = len - self.len;
+        if T::SHAPE.is_pod() {
+            // SAFETY: `pod` rows are bits, and each new row is written.
+            unsafe { self.append_with(count, |room| room.repeat(row, count)) }
+        } else {
+            self.extend_exact(iter::repeat_n(row, count));
+        }
     }
 
     /// Sets the length, by dropping rows or by appending what `make` returns.
     #[track_caller]
     pub fn resize_with(&mut self, len: usize, mut make: impl FnMut() -> T) {
         self.truncate(len);
-        self.extend_exact((self.len..len).map(|_| make()));
+        self.extend_by_index(len - self.len, |_| make());
     }
 
     #[inline]
@@ -133,11 +141,35 @@ impl<T: Soa, A: Allocator> SoaVec<T, A> {
         self.fill_spare(rows);
     }
 
+    /// Appends `row(0)`, `row(1)` and so on. Unlike an iterator's, they pass through no `Option`, which
+    /// for a row with a `String` would be a copy that waits for the clone's writes.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn extend_by_index(&mut self, count: usize, mut row: impl FnMut(usize) -> T) {
+        self.reserve(count);
+        let (table, first, mut done) = (self.buffer.table, self.len, Count(0, &mut self.len));
+        for i in 0..count {
+            // SAFETY: that place is within the capacity, and holds no live row.
+            unsafe { table.write(first + i, row(i)) };
+            done.0 += 1;
+        }
+    }
+
     /// Appends rows until the capacity is reached, or they end. It returns whether they ended.
     #[inline]
     fn fill_spare(&mut self, rows: impl Iterator<Item = T>) -> bool {
         // SAFETY: those places are within the capacity, and hold no live row.
         unsafe { fill(self.buffer.table, self.len..self.capacity(), &mut self.len, rows) }
+    }
+}
+
+/// Keeps the count in a register, and adds it even if the iterator panics.
+struct Count<'a>(usize, &'a mut usize);
+
+impl Drop for Count<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        *self.1 += self.0;
     }
 }
 
@@ -154,16 +186,6 @@ pub(crate) unsafe fn fill<T: Soa>(
     len: &mut usize,
     rows: impl Iterator<Item = T>,
 ) -> bool {
-    /// Keeps the count in a register, and adds it even if the iterator panics.
-    struct Count<'a>(usize, &'a mut usize);
-
-    impl Drop for Count<'_> {
-        #[inline]
-        fn drop(&mut self) {
-            *self.1 += self.0;
-        }
-    }
-
     let (room, mut count) = (places.len(), Count(0, len));
     for (i, row) in places.zip(rows) {
         // SAFETY: the caller's promise.

@@ -292,15 +292,9 @@ impl<T: Soa> Default for SoaVec<T> {
 }
 
 impl<T: CloneRow, A: Allocator + Clone> Clone for SoaVec<T, A> {
-    #[inline]
     fn clone(&self) -> Self {
         let mut new = Self::with_capacity_in(self.len, self.allocator().clone());
-        // SAFETY: `pod` rows are bits.
-        if T::SHAPE.is_pod() && unsafe { new.buffer.copy_whole(&self.buffer) } {
-            new.len = self.len;
-        } else {
-            new.extend_from_view(self.view());
-        }
+        new.extend_from_view(self.view());
         new
     }
 

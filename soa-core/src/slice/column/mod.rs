@@ -3,8 +3,7 @@
 //! They are compiled once for all structs. Values move as untyped bytes, which keeps their padding
 //! and their pointers' provenance. Only `pod` values, which have neither, pass through vectors.
 
-use core::mem::MaybeUninit;
-use core::ptr::{self, NonNull};
+use core::ptr::NonNull;
 
 /// Runs `$body` with `$size` as a constant if it is a common one, so that a copy is one instruction.
 macro_rules! by_size {
@@ -32,6 +31,7 @@ pub(crate) mod permute;
 #[cfg(feature = "alloc")]
 pub(crate) mod select;
 pub(crate) mod transpose;
+pub(crate) mod whole;
 
 /// Packs the `pod` values that `words` picks, 64 for each word. It may write as many as 64 values
 /// past those that earlier words picked. If the two overlap, `to` is at or before `from`.
@@ -66,39 +66,6 @@ unsafe fn copy_value(from: NonNull<u8>, to: NonNull<u8>, size: usize) {
             _ => piece(0, size),
         }
     }
-}
-
-/// # Safety
-///
-/// The column has `len` values of `size` bytes, and nothing else uses it.
-pub(super) unsafe fn reverse(start: NonNull<u8>, size: usize, len: usize) {
-    by_size!(
-        size,
-        for i in 0..len / 2 {
-            // SAFETY: the two values lie in different halves of the column.
-            unsafe { swap(start.add(i * size), start.add((len - 1 - i) * size), size) }
-        }
-    );
-}
-
-/// # Safety
-///
-/// Each place has `bytes` bytes that nothing else uses.
-#[inline(always)]
-pub(super) unsafe fn swap(a: NonNull<u8>, b: NonNull<u8>, bytes: usize) {
-    // SAFETY: the caller's promise.
-    unsafe {
-        ptr::swap_nonoverlapping::<MaybeUninit<u8>>(a.as_ptr().cast(), b.as_ptr().cast(), bytes)
-    }
-}
-
-/// # Safety
-///
-/// As for [`reverse`], and `mid` is at most `len`.
-pub(super) unsafe fn rotate_left(start: NonNull<u8>, size: usize, len: usize, mid: usize) {
-    let mut bytes = NonNull::slice_from_raw_parts(start.cast::<MaybeUninit<u8>>(), len * size);
-    // SAFETY: the caller's promise.
-    unsafe { bytes.as_mut() }.rotate_left(mid * size);
 }
 
 /// Asks for a cache line that will be wanted soon. Any address will do.

@@ -28,6 +28,8 @@ pub(crate) struct Room<'s> {
 pub(crate) struct Order<'s> {
     words: &'s mut Words,
     len: usize,
+    /// If not, each row stays where it is, and the words mean nothing.
+    moves: bool,
 }
 
 /// A key, and the index of its row. Pairs with equal keys are in the order of their rows.
@@ -87,7 +89,7 @@ impl<'s> Room<'s> {
         let index = if is_narrow(self.len) { 4 } else { 8 };
         let to_apply = self.len.saturating_mul(index).saturating_add(self.spare);
         let bytes = self.len.saturating_mul(per_row).saturating_add(extra).max(to_apply);
-        Ok(Order { words: self.scratch.words(bytes)?, len: self.len })
+        Ok(Order { words: self.scratch.words(bytes)?, len: self.len, moves: true })
     }
 
     /// The order in which `sort` leaves the indices, which it can only exchange.
@@ -132,14 +134,14 @@ impl<'s> Room<'s> {
         let Some((_, bytes)) = radix::unsigned::<K>().filter(|_| is_narrow(len)) else {
             return self.by_pairs(key, sort);
         };
-        let order = self.take(if bytes <= 4 { 16 } else { 24 }, 0)?;
+        let mut order = self.take(if bytes <= 4 { 16 } else { 24 }, 0)?;
         // Looked up within the loop, the function is a constant there.
         let mut key = move |i| radix::unsigned::<K>().map_or(0, |(unsigned, _)| unsigned(key(i)));
-        if bytes <= 4 {
-            radix::order(&mut order.words[..2 * len], move |i| key(i) as u32);
+        order.moves = if bytes <= 4 {
+            radix::order(&mut order.words[..2 * len], move |i| key(i) as u32)
         } else {
-            radix::order_wide(&mut order.words[..3 * len], key);
-        }
+            radix::order_wide(&mut order.words[..3 * len], key)
+        };
         Ok(order)
     }
 
@@ -190,13 +192,13 @@ impl Keyed<()> {
 
 impl Order<'_> {
     pub fn indices(&self) -> impl ExactSizeIterator<Item = usize> {
-        let (start, narrow) = (self.words.as_ptr(), is_narrow(self.len));
+        let (start, moves, narrow) = (self.words.as_ptr(), self.moves, is_narrow(self.len));
         // SAFETY: the words start with `len` indices of that type.
         (0..self.len).map(move |i| unsafe {
-            if narrow {
-                *start.cast::<u32>().add(i) as usize
-            } else {
-                *start.cast::<usize>().add(i)
+            match (moves, narrow) {
+                (false, _) => i,
+                (true, true) => *start.cast::<u32>().add(i) as usize,
+                (true, false) => *start.cast::<usize>().add(i),
             }
         })
     }
@@ -233,7 +235,11 @@ pub(crate) unsafe fn reorder<T: Soa>(
         let order = find(Room { scratch, len, spare: permute::spare_bytes::<T>(len) })?;
         // SAFETY: by its lifetime the order is from that room, so it fits these rows.
         unsafe {
-            if is_narrow(len) { order.apply::<T, u32>(rows) } else { order.apply::<T, usize>(rows) }
+            match (order.moves, is_narrow(len)) {
+                (false, _) => {}
+                (true, true) => order.apply::<T, u32>(rows),
+                (true, false) => order.apply::<T, usize>(rows),
+            }
         }
     }
     Ok(())

@@ -46,24 +46,40 @@ pub(super) fn unsigned<K>() -> Option<(Unsigned<K>, usize)> {
 }
 
 /// Puts the stable order of `key(0)`, `key(1)` and so on at the start of `words`, as `u32` indices.
-/// There are two words for each key.
+/// There are two words for each key. If the keys are in order already, it returns false instead.
 #[inline(always)]
-pub(super) fn order(words: &mut [MaybeUninit<u64>], mut key: impl FnMut(usize) -> u32) {
+pub(super) fn order(words: &mut [MaybeUninit<u64>], mut key: impl FnMut(usize) -> u32) -> bool {
     let (front, items) = words.split_at_mut(words.len() / 2);
     crate::loops::each_entry(&mut halves(front)[..items.len()], move |i, place| {
         _ = place.write(key(i))
     });
     // SAFETY: the keys were just written.
-    unsafe { order_keys(front, items, &mut |_, _| {}) }
+    unsafe {
+        !is_sorted(halves(front)[..items.len()].assume_init_ref()) && {
+            order_keys(front, items, &mut |_, _| {});
+            true
+        }
+    }
 }
 
 /// The same for wide keys, with three words for each.
 #[inline(always)]
-pub(super) fn order_wide(words: &mut [MaybeUninit<u64>], mut key: impl FnMut(usize) -> u64) {
+pub(super) fn order_wide(
+    words: &mut [MaybeUninit<u64>],
+    mut key: impl FnMut(usize) -> u64,
+) -> bool {
     let (words, keys) = words.split_at_mut(words.len() / 3 * 2);
     crate::loops::each_entry(keys, move |i, place| _ = place.write(key(i)));
     // SAFETY: the keys were just written.
-    order_by_tops(words, unsafe { keys.assume_init_ref() });
+    let keys = unsafe { keys.assume_init_ref() };
+    !is_sorted(keys) && {
+        order_by_tops(words, keys);
+        true
+    }
+}
+
+fn is_sorted<K: Ord + Copy>(keys: &[K]) -> bool {
+    vectorised(|| first_pair(keys, |a, b| a > b).is_none())
 }
 
 /// Sorts by the top 32 bits of the keys' range, and then each tie by the other bits.
@@ -109,7 +125,7 @@ unsafe fn order_keys(
     let keys = unsafe { halves(front)[..len].assume_init_ref() };
     let keyed = || keys.iter().enumerate().map(|(i, &key)| u64::from(key) << 32 | i as u64);
     let mut room = MaybeUninit::uninit();
-    let (items, ends) = if len <= MOST_CACHED || keys.is_sorted() {
+    let (items, ends) = if len <= MOST_CACHED {
         (vectorised(|| fill(items, keyed())), &[len as u32][..])
     } else {
         let (least, most) = vectorised(|| range(keys.iter().copied(), u32::MAX));
@@ -159,7 +175,7 @@ fn sort(items: &mut [u64], spare: &mut [MaybeUninit<u64>]) {
 
 /// The first item for which `test` holds with the next.
 #[inline(always)]
-fn first_pair(items: &[u64], test: impl Fn(u64, u64) -> bool) -> Option<usize> {
+fn first_pair<K: Copy>(items: &[K], test: impl Fn(K, K) -> bool) -> Option<usize> {
     let mut skipped = 0;
     // Several at a time, with one branch.
     while let Some(next) = items[skipped..].first_chunk::<17>()

@@ -4,6 +4,7 @@ mod conversions;
 #[allow(dead_code)]
 #[path = "../containers/ledger.rs"]
 mod ledger;
+mod long;
 mod memory;
 mod reductions;
 mod rows;

@@ -38,7 +38,7 @@ fn rows_move_by_index() {
         columns.permute(&order);
         assert_eq!(columns, pick(&rows, &order));
     }
-    for_each_shape!(test: Empty Narrow Triple Forty Mixed Padded Bytes Boxed);
+    for_each_shape!(test: Empty Narrow Triple Five Twenty Forty Mixed Padded Bytes Boxed);
 }
 
 #[test]
@@ -68,6 +68,32 @@ fn rows_move_by_mask() {
         }
     }
     for_each_shape!(test: Empty Arrays Sixteen Padded Boxed);
+}
+
+#[test]
+fn rows_are_reversed_rotated_and_filled() {
+    fn test<T: Row>(rng: &mut Rng, len: usize) {
+        let mut rows = random_rows::<T>(rng, len);
+        let mut columns = SoaVec::from(&rows[..]);
+        let (mid, row) = (rng.usize(..=len), T::random(rng));
+        macro_rules! both {
+            ($($method:ident($($argument:expr),*);)*) => {$(
+                rows.$method($($argument),*);
+                columns.$method($($argument),*);
+                assert_eq!(columns, rows);
+            )*};
+        }
+        both! {
+            reverse();
+            rotate_left(mid);
+            rotate_right(len / 3);
+            resize(len + mid, row.clone());
+        }
+        rows[mid / 2..len].fill(row.clone());
+        columns.slice_mut(mid / 2..len).fill(row);
+        assert_eq!(columns, rows);
+    }
+    for_each_shape!(test: Empty Arrays Padded);
 }
 
 #[test]

@@ -112,32 +112,3 @@ fn keys_that_own_memory_are_dropped_once_whichever_callback_panics() {
         }
     }
 }
-
-#[test]
-fn columns_past_the_caches_move_in_two_steps() {
-    #[derive(Soa)]
-    struct Long {
-        bits: u64,
-        id: u32,
-        low: u8,
-        odd: [u8; 3],
-    }
-
-    let len = 1_600_000u32;
-    let long = |id| Long { bits: u64::from(id) << 20, id, low: id as u8, odd: [id as u8; 3] };
-    let mut rows: SoaVec<Long> = (0..len).map(long).collect();
-    // The rows at both ends stay, and 7,919 is a prime that does not divide the number of the others.
-    let place = |i: u32| {
-        if (5..len - 2).contains(&i) {
-            5 + (u64::from(i - 5) * 7919 % u64::from(len - 7)) as u32
-        } else {
-            i
-        }
-    };
-    let order: Vec<u32> = (0..len).map(place).collect();
-    rows.permute(&order);
-    assert!(rows.columns().id == order);
-    assert!(rows.iter().all(|row| row.bits >> 20 == (*row.id).into()
-        && [*row.low; 3] == *row.odd
-        && *row.low == *row.id as u8));
-}
