@@ -4,7 +4,7 @@ use core::mem::ManuallyDrop;
 use core::ptr::NonNull;
 
 use crate::slice::table::Table;
-use crate::{CloneRow, Mut, PodRow, Ref, Soa};
+use crate::{CloneRow, Mut, PodRow, Ref, Soa, View, ViewMut};
 
 /// A row in any form: `Hit`, `HitRef`, `HitMut`, or a flattened member of one of those.
 ///
@@ -180,4 +180,22 @@ pub fn copy_pod<T: PodRow>(row: Ref<'_, T>) -> T {
 pub(crate) fn borrow_fields<T: Soa>(row: &T) -> Ref<'_, T> {
     // SAFETY: the struct is live, and shared for that lifetime.
     unsafe { Table::of_struct(NonNull::from_ref(row)).row(0) }
+}
+
+impl<'a, T: Soa> View<'a, T> {
+    /// A view of one row, which may be a struct or a proxy. It stands for `slice::from_ref`.
+    #[inline]
+    pub fn from_ref(row: &'a impl AsRow<Row = T>) -> Self {
+        // SAFETY: the row is live, and shared for `'a`.
+        unsafe { Self::from_table(table(NonNull::from_ref(row)), 1) }
+    }
+}
+
+impl<'a, T: Soa> ViewMut<'a, T> {
+    /// The mutable form of [`View::from_ref`].
+    #[inline]
+    pub fn from_mut(row: &'a mut impl AsRowMut<Row = T>) -> Self {
+        // SAFETY: the row is live, and held exclusively for `'a`.
+        unsafe { Self::from_table(table(NonNull::from_mut(row)), 1) }
+    }
 }

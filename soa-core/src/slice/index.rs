@@ -4,7 +4,7 @@ use core::ops::{
     Bound, Range, RangeBounds, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive,
 };
 
-use super::{View, ViewMut};
+use super::{SoaSlice, View, ViewMut};
 use crate::{Mut, Ref, Soa};
 
 /// What [`get`](super::SoaSlice::get) takes: a `usize` for a row, or any range for a view.
@@ -113,4 +113,41 @@ fn within((start, end): Bounds, len: usize) -> Option<Range<usize>> {
 fn refuse(bounds: Bounds, rows: &[()]) -> ! {
     let _ = &rows[bounds];
     unreachable!("the standard slice refuses the same ranges")
+}
+
+impl<T: Soa> SoaSlice<T> {
+    /// As [`get`](Self::get), with no check.
+    ///
+    /// # Safety
+    ///
+    /// `index` is in bounds.
+    #[inline]
+    pub unsafe fn get_unchecked<'a, I: SoaIndex<'a, T>>(&'a self, index: I) -> I::Ref {
+        // SAFETY: the caller's promise.
+        unsafe { self.view().get_unchecked(index) }
+    }
+
+    /// As [`get_mut`](Self::get_mut), with no check.
+    ///
+    /// # Safety
+    ///
+    /// `index` is in bounds.
+    #[inline]
+    pub unsafe fn get_unchecked_mut<'a, I: SoaIndex<'a, T>>(&'a mut self, index: I) -> I::Mut {
+        // SAFETY: the caller's promise.
+        unsafe { self.get_mut(index).unwrap_unchecked() }
+    }
+}
+
+impl<'a, T: Soa> View<'a, T> {
+    /// See [`SoaSlice::get_unchecked`].
+    ///
+    /// # Safety
+    ///
+    /// `index` is in bounds.
+    #[inline]
+    pub unsafe fn get_unchecked<I: SoaIndex<'a, T>>(&self, index: I) -> I::Ref {
+        // SAFETY: the caller's promise.
+        unsafe { self.get(index).unwrap_unchecked() }
+    }
 }

@@ -10,6 +10,7 @@ mod index;
 mod iter;
 mod parts;
 mod search;
+mod shorten;
 #[cfg(feature = "alloc")]
 pub(crate) mod sieve;
 pub(crate) mod sort;
@@ -32,7 +33,7 @@ pub use chunks::{ArrayWindows, Chunks, ChunksExact, Windows};
 pub use disjoint::DisjointIndex;
 pub use index::SoaIndex;
 pub use iter::{Cloned, Iter, IterMut};
-pub use parts::OneSidedRange;
+pub use shorten::OneSidedRange;
 pub use source::{CloneSource, RowSource};
 pub use split::{ChunkBy, Split, SplitInclusive, SplitN};
 pub use swap::SwapRows;

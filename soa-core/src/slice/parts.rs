@@ -3,14 +3,12 @@
 //! Each has four forms with one body: shared and mutable on [`SoaSlice`], and on the two views with
 //! results that outlive the view.
 
-use core::ops::{RangeBounds, RangeFrom, RangeTo, RangeToInclusive};
-
-use super::borrowed::{take_back, take_front, to_array};
+use super::borrowed::to_array;
 use super::{
-    AnyView, ArrayWindows, ChunkBy, Chunks, ChunksExact, SoaIndex, SoaSlice, Split, SplitInclusive,
-    SplitN, View, ViewMut, Windows,
+    AnyView, ArrayWindows, ChunkBy, Chunks, ChunksExact, SoaSlice, Split, SplitInclusive, SplitN,
+    View, ViewMut, Windows,
 };
-use crate::{AsRow, Mut, PartialEqRow, Ref, RowSource, Soa};
+use crate::{Mut, PartialEqRow, Ref, RowSource, Soa};
 
 /// Declares methods in their four forms. In `$output`, `$view` is the view and `$row` its proxy.
 macro_rules! parts {
@@ -248,111 +246,3 @@ macro_rules! shared_parts {
 
 shared_parts!([T: Soa] SoaSlice<T>, '_, self => self.view());
 shared_parts!(['a, T: Soa] View<'a, T>, 'a, self => *self);
-
-impl<T: Soa> SoaSlice<T> {
-    /// As [`get`](Self::get), with no check.
-    ///
-    /// # Safety
-    ///
-    /// `index` is in bounds.
-    #[inline]
-    pub unsafe fn get_unchecked<'a, I: SoaIndex<'a, T>>(&'a self, index: I) -> I::Ref {
-        // SAFETY: the caller's promise.
-        unsafe { self.view().get_unchecked(index) }
-    }
-
-    /// As [`get_mut`](Self::get_mut), with no check.
-    ///
-    /// # Safety
-    ///
-    /// `index` is in bounds.
-    #[inline]
-    pub unsafe fn get_unchecked_mut<'a, I: SoaIndex<'a, T>>(&'a mut self, index: I) -> I::Mut {
-        // SAFETY: the caller's promise.
-        unsafe { self.get_mut(index).unwrap_unchecked() }
-    }
-}
-
-impl<'a, T: Soa> View<'a, T> {
-    /// See [`SoaSlice::get_unchecked`].
-    ///
-    /// # Safety
-    ///
-    /// `index` is in bounds.
-    #[inline]
-    pub unsafe fn get_unchecked<I: SoaIndex<'a, T>>(&self, index: I) -> I::Ref {
-        // SAFETY: the caller's promise.
-        unsafe { self.get(index).unwrap_unchecked() }
-    }
-
-    /// A view of one row, which may be a struct or a proxy. It stands for `slice::from_ref`.
-    #[inline]
-    pub fn from_ref(row: &'a impl AsRow<Row = T>) -> Self {
-        // SAFETY: the row is live, and shared for `'a`.
-        unsafe { Self::from_table(crate::proxy::table(core::ptr::NonNull::from_ref(row)), 1) }
-    }
-}
-
-impl<'a, T: Soa> ViewMut<'a, T> {
-    /// The mutable form of [`View::from_ref`].
-    #[inline]
-    pub fn from_mut(row: &'a mut impl crate::AsRowMut<Row = T>) -> Self {
-        // SAFETY: the row is live, and held exclusively for `'a`.
-        unsafe { Self::from_table(crate::proxy::table(core::ptr::NonNull::from_mut(row)), 1) }
-    }
-}
-
-/// A range that reaches one end: `a..`, `..b` or `..=b`.
-pub trait OneSidedRange: RangeBounds<usize> {
-    /// Where the rows divide, and whether the range is the part in front.
-    #[doc(hidden)]
-    fn divide(self) -> Option<(usize, bool)>;
-}
-
-impl OneSidedRange for RangeFrom<usize> {
-    fn divide(self) -> Option<(usize, bool)> {
-        Some((self.start, false))
-    }
-}
-
-impl OneSidedRange for RangeTo<usize> {
-    fn divide(self) -> Option<(usize, bool)> {
-        Some((self.end, true))
-    }
-}
-
-impl OneSidedRange for RangeToInclusive<usize> {
-    fn divide(self) -> Option<(usize, bool)> {
-        Some((self.end.checked_add(1)?, true))
-    }
-}
-
-/// Declares the methods that shorten a view.
-macro_rules! split_off {
-    ($view:ident of $row:ident: $range:ident $first:ident $last:ident) => {
-        impl<'a, T: Soa> $view<'a, T> {
-            /// Removes `range` from the view and returns it, or `None` if it is out of bounds.
-            #[inline]
-            pub fn $range(&mut self, range: impl OneSidedRange) -> Option<Self> {
-                let (mid, front) = range.divide()?;
-                let after = self.len().checked_sub(mid)?;
-                Some(if front { take_front(self, mid) } else { take_back(self, after) })
-            }
-
-            /// Removes the first row from the view and returns it.
-            #[inline]
-            pub fn $first(&mut self) -> Option<$row<'a, T>> {
-                self.$range(..1).map(|first| first.pick(0))
-            }
-
-            /// Removes the last row from the view and returns it.
-            #[inline]
-            pub fn $last(&mut self) -> Option<$row<'a, T>> {
-                self.$range(self.len().checked_sub(1)?..).map(|last| last.pick(0))
-            }
-        }
-    };
-}
-
-split_off!(View of Ref: split_off split_off_first split_off_last);
-split_off!(ViewMut of Mut: split_off_mut split_off_first_mut split_off_last_mut);

@@ -4,6 +4,8 @@
 //! the rows as they were. Where there is no heap, the unstable forms sort the rows in place.
 
 #[cfg(feature = "alloc")]
+mod keys;
+#[cfg(feature = "alloc")]
 pub(crate) mod order;
 #[cfg(feature = "alloc")]
 mod radix;

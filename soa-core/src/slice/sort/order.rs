@@ -4,7 +4,7 @@ use core::cmp::Ordering;
 use core::mem::MaybeUninit;
 use core::ptr::{self, NonNull};
 
-use super::radix;
+use super::{keys, radix};
 use crate::bulk::{Index, Scratch};
 use crate::shape::columns;
 use crate::slice::column::permute;
@@ -131,12 +131,12 @@ impl<'s> Room<'s> {
         sort: impl FnOnce(&mut [Keyed<K>]),
     ) -> Result<Order<'s>, Error> {
         let len = self.len;
-        let Some((_, bytes)) = radix::unsigned::<K>().filter(|_| is_narrow(len)) else {
+        let Some((_, bytes)) = keys::unsigned::<K>().filter(|_| is_narrow(len)) else {
             return self.by_pairs(key, sort);
         };
         let mut order = self.take(if bytes <= 4 { 16 } else { 24 }, 0)?;
         // Looked up within the loop, the function is a constant there.
-        let mut key = move |i| radix::unsigned::<K>().map_or(0, |(unsigned, _)| unsigned(key(i)));
+        let mut key = move |i| keys::unsigned::<K>().map_or(0, |(unsigned, _)| unsigned(key(i)));
         order.moves = if bytes <= 4 {
             radix::order(&mut order.words[..2 * len], move |i| key(i) as u32)
         } else {

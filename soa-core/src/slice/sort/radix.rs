@@ -3,9 +3,7 @@
 //! An item is a word with 32 bits of key above its row's index. So no two are equal, and any sort of
 //! whole words is stable.
 
-use core::any::TypeId;
-use core::cmp::Reverse;
-use core::mem::{MaybeUninit, transmute_copy};
+use core::mem::MaybeUninit;
 
 use super::order::{fill, halves};
 use crate::loops::vectorised;
@@ -16,34 +14,6 @@ const FEWEST: usize = 48;
 const DIGIT_BITS: u32 = 12;
 /// More items are slow to reach at random, so they are first split into runs that stay in a cache.
 const MOST_CACHED: usize = 1 << 19;
-
-type Unsigned<K> = fn(K) -> u64;
-
-/// If `K` is a known integer type, or a reference to one: a function to unsigned keys in the same
-/// order, and their bytes.
-#[inline(always)]
-pub(super) fn unsigned<K>() -> Option<(Unsigned<K>, usize)> {
-    macro_rules! known {
-        ($($ty:ty),*) => {$(
-            known!(@one $ty as $ty, |key| (key as i128 - <$ty>::MIN as i128) as u64);
-            known!(@one &$ty as $ty, |&key| (key as i128 - <$ty>::MIN as i128) as u64);
-            known!(@one Reverse<$ty> as $ty, |Reverse(key)| (<$ty>::MAX as i128 - key as i128) as u64);
-        )*};
-        (@one $key_type:ty as $ty:ty, |$key:pat_param| $unsigned:expr) => {
-            if const { size_of::<K>() == size_of::<$key_type>() } && typeid::of::<K>() == TypeId::of::<$key_type>() {
-                let unsigned = |key| {
-                    // SAFETY: `K` is this type, but for a lifetime that lasts through this call.
-                    let $key = unsafe { transmute_copy::<K, $key_type>(&key) };
-                    $unsigned
-                };
-                return Some((unsigned, size_of::<$ty>()));
-            }
-        };
-    }
-    known!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, char);
-    known!(@one bool as bool, |key| key.into());
-    None
-}
 
 /// Puts the stable order of `key(0)`, `key(1)` and so on at the start of `words`, as `u32` indices.
 /// There are two words for each key. If the keys are in order already, it returns false instead.

@@ -31,7 +31,7 @@ pub(super) type BundlePass<I> = unsafe fn(
 );
 
 #[cfg(target_arch = "x86_64")]
-use super::x86::{bundle_route as route, widest_bundle};
+use super::routes::{bundle_route as route, widest_bundle};
 
 #[cfg(not(target_arch = "x86_64"))]
 fn route<T: Soa, I: Index, const BYTES: usize>() -> Option<&'static Route<BundlePass<I>>> {

@@ -9,6 +9,8 @@ pub(crate) mod bundles;
 #[cfg(target_arch = "x86_64")]
 mod lanes;
 #[cfg(target_arch = "x86_64")]
+mod routes;
+#[cfg(target_arch = "x86_64")]
 mod window;
 #[cfg(target_arch = "x86_64")]
 mod x86;
@@ -98,7 +100,7 @@ unsafe fn copy<T: Soa, const SPLIT: bool>(
         return vectorised(move || (0..len).for_each(one_row));
     }
     #[cfg(target_arch = "x86_64")]
-    let route = x86::route::<T, SPLIT>();
+    let route = routes::route::<T, SPLIT>();
     #[cfg(not(target_arch = "x86_64"))]
     let route = None;
     // Value by value, structs are best written whole, and columns one at a time.

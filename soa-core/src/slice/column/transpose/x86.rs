@@ -7,77 +7,11 @@ use core::arch::asm;
 use core::arch::x86_64::*;
 use core::ops::Range;
 
-use super::window::{Cut, Lanes, OfRow, Window, join, split};
-use super::{Pass, Route};
+use super::window::{Cut, Lanes, join, split};
+#[cfg(feature = "alloc")]
+use crate::bulk::Index;
 use crate::row::cursor::Pointer;
 use crate::slice::column::prefetch;
-use crate::{SimdLevel, Soa};
-#[cfg(feature = "alloc")]
-use {super::bundles::BundlePass, super::window::Bundle, crate::bulk::Index};
-
-/// The route through the `$step` for each `$k`, where that carries at least `$fewest` leaves. Only the
-/// passes that it keeps are compiled.
-macro_rules! route {
-    ($fewest:expr, |$k:ident < 16| $step:expr) => { route!($fewest, |$k in 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15| $step) };
-    ($fewest:expr, |$k:ident in $($n:literal)*| $step:expr) => {
-        Route::through($fewest, &[$({ const $k: usize = $n; $step }),*])
-    };
-}
-
-/// The bytes of the widest bundle on the [`bundle_route`], which is the first. It is 0 if there is none.
-#[cfg(feature = "alloc")]
-#[inline]
-pub(super) fn widest_bundle<T: Soa, const BYTES: usize>() -> usize {
-    let first = &Bundle::<T, BYTES, 0>::WINDOW;
-    if first.count >= 2 { first.bytes } else { 0 }
-}
-
-/// The route through the bundles of `T` that have at most `BYTES`.
-#[cfg(feature = "alloc")]
-#[inline]
-pub(super) fn bundle_route<T: Soa, I: Index, const BYTES: usize>()
--> Option<&'static Route<BundlePass<I>>> {
-    const fn step<C: Cut, I: Index>() -> (&'static Window, BundlePass<I>) {
-        (&C::WINDOW, if C::WINDOW.bytes > 16 { gather_32::<C, I> } else { gather_16::<C, I> })
-    }
-    let route = &const { route!(2, |K < 16| step::<Bundle<T, BYTES, K>, I>()) };
-    (route.count > 0 && SimdLevel::current() >= SimdLevel::Avx2).then_some(route)
-}
-
-/// The route to convert `T` by, if the processor has the instructions.
-#[inline]
-pub(super) fn route<T: Soa, const SPLIT: bool>() -> Option<&'static Route> {
-    macro_rules! step {
-        ($convert:ident, $width:literal, $k:expr) => {
-            (
-                &OfRow::<T, $width, { $k }>::WINDOW,
-                $convert::<T, OfRow<T, $width, { $k }>, SPLIT> as Pass,
-            )
-        };
-    }
-    let avx2 = &const {
-        match size_of::<T>() {
-            _ if !T::SHAPE.is_pod() => Route::BY_VALUE,
-            ..32 => route!(1, |K in 0 1| step!(convert_16, 16, K)),
-            _ => route!(1, |K < 16| step!(convert_32, 32, K)),
-        }
-    };
-    let avx512 = &const {
-        match size_of::<T>() {
-            17.. if T::SHAPE.is_pod() => Some(route!(1, |K in 0 1 2 3 4 5 6 7| {
-                // Where at most half a window is left, a smaller square does for it.
-                let (whole, half) = (step!(convert_64, 64, K), step!(convert_32, 32, 2 * K));
-                if size_of::<T>() >= 32 && half.0.count == whole.0.count { half } else { whole }
-            })),
-            _ => None,
-        }
-    };
-    match SimdLevel::current() {
-        SimdLevel::Avx512 => Some(avx512.as_ref().unwrap_or(avx2)),
-        SimdLevel::Avx2 => Some(avx2),
-        SimdLevel::Portable => None,
-    }
-}
 
 /// An array of `$value` for each `$i`, with no loop or closure that could be left out of line.
 macro_rules! each {
@@ -161,7 +95,7 @@ macro_rules! passes {
         }
 
         #[target_feature(enable = $features)]
-        unsafe fn $convert<T, C: Cut, const SPLIT: bool>(rows: Pointer, starts: &[Pointer], first: usize, count: usize, ahead: bool) {
+        pub(super) unsafe fn $convert<T, C: Cut, const SPLIT: bool>(rows: Pointer, starts: &[Pointer], first: usize, count: usize, ahead: bool) {
             // SAFETY: the contract of `Pass`. The window lies within each row.
             unsafe {
                 let windows = rows.add(const { C::WINDOW.start });
@@ -180,7 +114,7 @@ macro_rules! passes {
         $(
             #[cfg(feature = "alloc")]
             #[target_feature(enable = $features)]
-            unsafe fn $gather<C: Cut, I: Index>((from, len): (&[Pointer], usize), to: &[Pointer], first: usize, indices: &[I], spare: Pointer) {
+            pub(super) unsafe fn $gather<C: Cut, I: Index>((from, len): (&[Pointer], usize), to: &[Pointer], first: usize, indices: &[I], spare: Pointer) {
                 const AHEAD: usize = 64;
                 let bytes = const { C::WINDOW.bytes };
                 // SAFETY: the contract of `BundlePass`, and no index past the end is read.
