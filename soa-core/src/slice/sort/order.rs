@@ -12,7 +12,7 @@ use crate::slice::store::Store;
 use crate::slice::{SoaSlice, View};
 use crate::{Error, Soa};
 
-type Words = [MaybeUninit<u64>];
+pub(super) type Words = [MaybeUninit<u64>];
 
 /// Scratch memory for the order of `len` rows, and then for `spare` bytes to move them through.
 pub(crate) struct Room<'s> {

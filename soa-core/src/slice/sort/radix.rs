@@ -5,7 +5,7 @@
 
 use core::mem::MaybeUninit;
 
-use super::order::{fill, halves};
+use super::order::{Words, fill, halves};
 use crate::loops::vectorised;
 
 /// Fewer items are sorted sooner by comparison.
@@ -18,7 +18,7 @@ const MOST_CACHED: usize = 1 << 19;
 /// Puts the stable order of `key(0)`, `key(1)` and so on at the start of `words`, as `u32` indices.
 /// There are two words for each key. If the keys are in order already, it returns false instead.
 #[inline(always)]
-pub(super) fn order(words: &mut [MaybeUninit<u64>], mut key: impl FnMut(usize) -> u32) -> bool {
+pub(super) fn order(words: &mut Words, mut key: impl FnMut(usize) -> u32) -> bool {
     let (front, items) = words.split_at_mut(words.len() / 2);
     crate::loops::each_entry(&mut halves(front)[..items.len()], move |i, place| {
         _ = place.write(key(i))
@@ -34,10 +34,7 @@ pub(super) fn order(words: &mut [MaybeUninit<u64>], mut key: impl FnMut(usize) -
 
 /// The same for wide keys, with three words for each.
 #[inline(always)]
-pub(super) fn order_wide(
-    words: &mut [MaybeUninit<u64>],
-    mut key: impl FnMut(usize) -> u64,
-) -> bool {
+pub(super) fn order_wide(words: &mut Words, mut key: impl FnMut(usize) -> u64) -> bool {
     let (words, keys) = words.split_at_mut(words.len() / 3 * 2);
     crate::loops::each_entry(keys, move |i, place| _ = place.write(key(i)));
     // SAFETY: the keys were just written.
@@ -53,14 +50,14 @@ fn is_sorted<K: Ord + Copy>(keys: &[K]) -> bool {
 }
 
 /// Sorts by the top 32 bits of the keys' range, and then each tie by the other bits.
-fn order_by_tops(words: &mut [MaybeUninit<u64>], keys: &[u64]) {
+fn order_by_tops(words: &mut Words, keys: &[u64]) {
     let (least, most) = vectorised(|| range(keys.iter().copied(), u64::MAX));
     let low_bits = 32u32.saturating_sub(most.wrapping_sub(least).leading_zeros());
     let (front, items) = words.split_at_mut(keys.len());
     vectorised(|| {
         _ = fill(halves(front), keys.iter().map(|key| ((key - least) >> low_bits) as u32))
     });
-    let mut break_ties = |mut rest: &mut [u64], spare: &mut [MaybeUninit<u64>]| {
+    let mut break_ties = |mut rest: &mut [u64], spare: &mut Words| {
         while low_bits > 0
             && let Some(at) = vectorised(|| first_pair(rest, |a, b| a >> 32 == b >> 32))
         {
@@ -86,9 +83,9 @@ fn order_by_tops(words: &mut [MaybeUninit<u64>], keys: &[u64]) {
 ///
 /// The slices are as long as each other, and `front` starts with that many `u32` keys.
 unsafe fn order_keys(
-    front: &mut [MaybeUninit<u64>],
-    items: &mut [MaybeUninit<u64>],
-    finish: &mut dyn FnMut(&mut [u64], &mut [MaybeUninit<u64>]),
+    front: &mut Words,
+    items: &mut Words,
+    finish: &mut dyn FnMut(&mut [u64], &mut Words),
 ) {
     let len = items.len();
     // SAFETY: the caller's promise.
@@ -126,7 +123,7 @@ fn range<K: Ord + Copy + Default>(keys: impl Iterator<Item = K>, top: K) -> (K, 
 }
 
 /// Sorts items. `spare` is at least as long.
-fn sort(items: &mut [u64], spare: &mut [MaybeUninit<u64>]) {
+fn sort(items: &mut [u64], spare: &mut Words) {
     let len = items.len();
     if len < FEWEST {
         return items.sort_unstable();
@@ -204,7 +201,7 @@ impl Digits {
 
     /// A stable sort by these digits, which have `bits` bits, at most two digits' worth.
     #[inline(never)]
-    fn sort(self, bits: u32, items: &mut [u64], spare: &mut [MaybeUninit<u64>]) {
+    fn sort(self, bits: u32, items: &mut [u64], spare: &mut Words) {
         let (mut low_room, mut high_room) = (MaybeUninit::uninit(), MaybeUninit::uninit());
         if bits <= DIGIT_BITS.min(items.len().ilog2() + 1) {
             let counts = zeroed(&mut low_room, bits);
@@ -247,7 +244,7 @@ fn zeroed(room: &mut MaybeUninit<Counters>, bits: u32) -> &mut [u32] {
 #[inline(always)]
 unsafe fn distribute<'a>(
     from: impl Iterator<Item = u64>,
-    to: &'a mut [MaybeUninit<u64>],
+    to: &'a mut Words,
     counts: &mut [u32],
     digit: impl Fn(u64) -> usize,
 ) -> &'a mut [u64] {
