@@ -216,7 +216,8 @@ pub(crate) unsafe fn download<T: PodRow, S: ScalarsOf<T>>(
     device.wait()?;
     // SAFETY: the caller's promise. The copy writes every byte, and is waited for.
     let bytes = unsafe {
-        let (runtime, bytes) = (device.runtime(), AlignedBytes::zeroed(plan.bytes(), T::ALIGN)?);
+        let (runtime, bytes) =
+            (device.runtime(), AlignedBytes::uninitialised(plan.bytes(), T::ALIGN)?);
         let to = bytes.as_non_null().as_ptr();
         runtime.finishing(|| runtime.download(to, start.address(), plan.bytes())).map(|()| bytes)?
     };

@@ -63,8 +63,9 @@ impl AlignedBytes {
     /// # Safety
     ///
     /// Each byte is written, through [`as_non_null`](Self::as_non_null), before any is borrowed.
+    #[doc(hidden)]
     #[track_caller]
-    pub(super) unsafe fn uninitialised(len: usize, align: usize) -> Result<Self, Error> {
+    pub unsafe fn uninitialised(len: usize, align: usize) -> Result<Self, Error> {
         Ok(Self { block: allocate(len, align, false)?, len, align })
     }
 

@@ -99,7 +99,7 @@ impl<T: PodRow, const MUT: bool> OnDevice<'_, RawView<T>, MUT> {
         let plan = Plan::<T>::new(self.len())?;
         // SAFETY: the bytes are new and fit the plan. Each is written, and the collection checks them.
         let bytes = unsafe {
-            let bytes = AlignedBytes::zeroed(plan.bytes(), T::ALIGN)?;
+            let bytes = AlignedBytes::uninitialised(plan.bytes(), T::ALIGN)?;
             clear_padding(plan, bytes.as_non_null());
             self.download_unchecked(tables(plan, bytes.as_non_null()).0).map(|()| bytes)?
         };
