@@ -127,13 +127,12 @@ fn narrow_columns(bench: &Bench) -> Result {
         Source::new("brighten.cu", ONE_ROW_A_THREAD).declare::<Pixel>().range_checks(false);
     let one_row = bench.device.compile(&source, "brighten")?;
     let mut pixels = DeviceCollection::<Pixel>::zeroed(&bench.device, len)?;
-    // A launch of C++ waits, so the row kernel does too.
-    let ours = bench.time(3 * len, 1, || brighten::run(&mut pixels))?;
+    let ours = bench.time(3 * len, BATCH, || brighten::queue(&mut pixels))?;
     // SAFETY: each thread writes only its own row.
-    let launch = || unsafe { one_row.launch(Grid::for_rows(len), (&mut pixels,)) };
-    let theirs = bench.time(3 * len, 1, launch)?;
+    let launch = || unsafe { one_row.queue(Grid::for_rows(len), (&mut pixels,)) };
+    let theirs = bench.time(3 * len, BATCH, launch)?;
     let values = pixels.column(|c| c.y)?.download()?;
-    check(work, values.iter().all(|&y| u32::from(y) == 2 * bench.calls(1)))?;
+    check(work, values.iter().all(|&y| u32::from(y) == 2 * bench.calls(BATCH)))?;
     bench.report(work, ours, "C++, one row a thread", Ok(theirs), Target::None);
     Ok(())
 }

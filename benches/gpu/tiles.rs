@@ -58,11 +58,10 @@ pub fn run(bench: &Bench) -> Result {
 
         measure("row kernel", target, &mut |cells| Ok(add_one::queue_staged(path, cells)?))?;
 
-        // These two include the wait after each launch.
         let kernel = compile("add_one", include_str!("../../examples/tiles/add_one.cu"))?;
         let grid = Grid::for_tiles(device, len, 1024);
         // SAFETY: each row belongs to one tile, and to one thread of that tile's block.
-        measure("C++ tiles", target, &mut |cells| Ok(unsafe { kernel.launch(grid, (cells,)) }?))?;
+        measure("C++ tiles", target, &mut |cells| Ok(unsafe { kernel.queue(grid, (cells,)) }?))?;
 
         let kernel = compile("tensor_tiles", include_str!("tensor_tiles.cu"))?;
         let grid = Grid::new((len / TILE[1]).div_ceil(TILE[0]), 256);
@@ -70,7 +69,7 @@ pub fn run(bench: &Bench) -> Result {
             let column = cells.view_mut().split().tensor_mut(|c| c.value)?;
             let mut map = column.reshape([len / TILE[1], TILE[1]])?.tile(TILE)?;
             // SAFETY: each block has a tile of its own, and each element belongs to one thread.
-            Ok(unsafe { kernel.launch(grid, (&mut map,)) }?)
+            Ok(unsafe { kernel.queue(grid, (&mut map,)) }?)
         })?;
     }
     Ok(())
