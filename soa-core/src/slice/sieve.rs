@@ -10,7 +10,7 @@ use crate::Soa;
 use crate::shape::columns;
 
 /// Fewer rows move sooner one by one.
-const FEWEST_BY_COLUMN: usize = 64;
+const FEWEST_BY_COLUMN: usize = 128;
 
 /// Tests a span of rows, a batch at a time, and then moves the kept ones down column by column.
 ///
