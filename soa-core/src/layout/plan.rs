@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 use core::ops::Range;
 
-use crate::shape::{Column, ColumnName, Kind, columns};
+use crate::shape::{Column, ColumnName, Kind, Spaced, columns};
 use crate::{Error, PodRow, ScalarsOf};
 
 /// Whether a member has a value for each row, or one in all.
@@ -156,28 +156,29 @@ impl<T: PodRow, S: ScalarsOf<T>> Plan<T, S> {
         if excess != 0 && !bytes.is_empty() {
             return Err(Error::Misaligned { align: T::ALIGN, excess });
         }
-        let mut error = None;
+        let mut first = None;
         self.for_each(|slot| {
-            error = error.or_else(|| Self::find_invalid(slot, &bytes[slot.values()]))
+            if let Err(error) = Self::check_values(slot, &bytes[slot.values()]) {
+                first.get_or_insert(error);
+            }
         });
-        error.map_or(Ok(()), Err)
+        first.map_or(Ok(()), Err)
     }
 
-    fn find_invalid(slot: Slot, values: &[u8]) -> Option<Error> {
+    /// Checks each `bool` or enum among some values of the member in `slot`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn check_values(slot: Slot, values: &[u8]) -> Result<(), Error> {
         let (name, column) = Self::describe(slot);
-        let Kind::Leaf(Some(ty)) = column.shape.kind() else {
-            unreachable!("each column of a `pod` struct has a type")
-        };
-        let (at, value) = ty.find_invalid(values)?;
+        let Some((row, value)) = find_invalid(&column, values, column.size) else { return Ok(()) };
         let type_name = column.shape.type_name();
-        Some(match slot.kind {
-            MemberKind::Column => {
-                Error::InvalidValue { column: name, row: at / column.size, value, type_name }
-            }
+        Err(match slot.kind {
+            MemberKind::Column => Error::InvalidValue { column: name, row, value, type_name },
             MemberKind::Scalar => Error::InvalidScalar { scalar: name, value, type_name },
         })
     }
 
+    #[inline]
     pub(super) fn describe(slot: Slot) -> (ColumnName, Column) {
         let (shape, table) = match slot.kind {
             MemberKind::Column => (T::SHAPE, columns::<T>()),
@@ -187,11 +188,13 @@ impl<T: PodRow, S: ScalarsOf<T>> Plan<T, S> {
     }
 }
 
-impl<T: PodRow, S: ScalarsOf<T>> Plan<T, S> {
-    /// Checks each `bool` or enum among some values of the member in `slot`.
-    #[doc(hidden)]
-    pub fn check_values(slot: Slot, values: &[u8]) -> Result<(), Error> {
-        Self::find_invalid(slot, values).map_or(Ok(()), Err)
+/// The row and the value of the first invalid `bool` or enum, among values `step` bytes apart.
+#[inline]
+fn find_invalid(column: &Column, bytes: &[u8], step: usize) -> Option<(usize, i128)> {
+    match column.shape.kind() {
+        _ if column.shape.takes_any_bytes() || column.size == 0 => None,
+        Kind::Leaf(Some(ty)) => ty.find_invalid(Spaced { bytes, size: column.size, step }),
+        _ => unreachable!("each column of a `pod` struct has a type"),
     }
 }
 
@@ -199,16 +202,10 @@ impl<T: PodRow, S: ScalarsOf<T>> Plan<T, S> {
 #[doc(hidden)]
 pub fn check_structs<T: PodRow>(bytes: &[u8]) -> Result<(), Error> {
     for (index, column) in columns::<T>().iter().enumerate() {
-        let Kind::Leaf(Some(ty)) = column.shape.kind() else { continue };
-        if ty.takes_any_bytes() || column.size == 0 {
-            continue;
-        }
-        for (row, bytes) in bytes.chunks_exact(size_of::<T>()).enumerate() {
-            if let Some((_, value)) = ty.find_invalid(&bytes[column.offset..][..column.size]) {
-                let (column, type_name) =
-                    (ColumnName::new(T::SHAPE, index), column.shape.type_name());
-                return Err(Error::InvalidValue { column, row, value, type_name });
-            }
+        let values = bytes.get(column.offset..).unwrap_or_default();
+        if let Some((row, value)) = find_invalid(column, values, size_of::<T>()) {
+            let (column, type_name) = (ColumnName::new(T::SHAPE, index), column.shape.type_name());
+            return Err(Error::InvalidValue { column, row, value, type_name });
         }
     }
     Ok(())

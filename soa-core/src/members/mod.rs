@@ -76,6 +76,7 @@ pub unsafe trait Members<V, Access = Shared> {
 
 impl<T: Soa> SoaSlice<T> {
     /// Shows each column to `visitor`, in declaration order. See [`members`](self).
+    #[inline]
     pub fn visit_columns<V>(&self, visitor: &mut V)
     where
         T: Members<V>,

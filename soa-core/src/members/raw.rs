@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 
 use super::{Members, Mutable, Shared, Visitor, VisitorMut};
 use crate::row::cursor::Cursor;
-use crate::shape::{ColumnName, Field, Shape};
+use crate::shape::{ColumnName, Shape};
 use crate::{DevicePtr, Soa, SoaSlice, Whole};
 
 /// A place among the columns of some rows.
@@ -17,10 +17,12 @@ pub struct Walk {
 }
 
 impl Walk {
+    #[inline]
     pub(super) fn new<T: Soa>(rows: &SoaSlice<T>) -> Self {
         Self { cursor: Cursor::new(rows.table().pointers(), rows.len()), shape: T::SHAPE, next: 0 }
     }
 
+    #[inline]
     fn next_name(&mut self) -> ColumnName {
         self.next += 1;
         ColumnName::new(self.shape, self.next - 1)
@@ -79,8 +81,10 @@ unsafe impl<V, X, A: Members<V, X>, B: Members<V, X>> Members<V, X> for Both<A, 
 unsafe impl<V, X, T: Members<V, X>, const N: usize> Members<V, X> for [T; N] {
     #[inline]
     unsafe fn walk(at: &mut Walk, visitor: &mut V) {
-        // SAFETY: the caller's promise covers each element.
-        (0..N).for_each(|_| unsafe { T::walk(at, visitor) });
+        for _ in 0..N {
+            // SAFETY: the caller's promise covers each element.
+            unsafe { T::walk(at, visitor) }
+        }
     }
 }
 
@@ -113,25 +117,4 @@ macro_rules! __leaf_members {
 __leaf_members! {
     [] u8, [] u16, [] u32, [] u64, [] u128, [] usize, [] i8, [] i16, [] i32, [] i64, [] i128, [] isize,
     [] f32, [] f64, [] bool, [T] DevicePtr<T>, [T] Whole<T>
-}
-
-impl Field {
-    #[doc(hidden)]
-    pub const fn with_history(
-        self,
-        formerly: &'static [&'static str],
-        default: Option<unsafe fn(&mut Cursor)>,
-    ) -> Self {
-        Self { formerly, default, ..self }
-    }
-}
-
-/// Each field of a struct, with the position of its first column among the struct's.
-#[cfg(feature = "alloc")]
-pub(crate) fn placed_fields(shape: &Shape) -> impl Iterator<Item = (usize, &'static Field)> {
-    shape.fields().iter().scan(0, |next, field| {
-        let first = *next;
-        *next += field.shape.column_count();
-        Some((first, field))
-    })
 }

@@ -105,7 +105,7 @@ impl LeafType {
         }
     }
 
-    pub(crate) fn takes_any_bytes(&self) -> bool {
+    pub(super) const fn takes_any_bytes(&self) -> bool {
         match self {
             Self::Array { element, .. } => element.takes_any_bytes(),
             Self::Bool | Self::Enum { .. } => false,
@@ -113,8 +113,8 @@ impl LeafType {
         }
     }
 
-    /// The byte offset and value of the first invalid `bool` or enum in a column of this type.
-    pub(crate) fn find_invalid(&self, bytes: &[u8]) -> Option<(usize, i128)> {
+    /// The row and the value of the first invalid `bool` or enum in a column of this type.
+    pub(crate) fn find_invalid(&self, bytes: Spaced<'_>) -> Option<(usize, i128)> {
         match *self {
             Self::Array { element, .. } => element.find_invalid(bytes),
             Self::Bool => find(bytes, |value: u8| value <= 1),
@@ -135,7 +135,7 @@ impl LeafType {
 }
 
 /// Finds an integer that is no variant's discriminant.
-fn find_stranger<I>(bytes: &[u8], variants: &[Variant]) -> Option<(usize, i128)>
+fn find_stranger<I>(bytes: Spaced<'_>, variants: &[Variant]) -> Option<(usize, i128)>
 where
     I: bytemuck::Pod + Ord + Into<i128> + TryFrom<i128>,
 {
@@ -152,15 +152,36 @@ where
     }
 }
 
+/// The values of a column: the first `size` of each `step` bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct Spaced<'a> {
+    pub bytes: &'a [u8],
+    pub size: usize,
+    pub step: usize,
+}
+
 fn find<I: bytemuck::Pod + Into<i128>>(
-    bytes: &[u8],
+    Spaced { bytes, size, step }: Spaced<'_>,
     valid: impl Fn(I) -> bool,
 ) -> Option<(usize, i128)> {
-    let values = || bytes.chunks_exact(size_of::<I>()).map(bytemuck::pod_read_unaligned::<I>);
+    let read = |bytes: &[u8]| bytemuck::pod_read_unaligned::<I>(&bytes[..size_of::<I>()]);
     // With no early exit, the pass over valid data is vectorised.
-    if values().fold(true, |all, value| all & valid(value)) {
+    let all_valid = |bytes: &[u8]| {
+        bytes.chunks_exact(size_of::<I>()).fold(true, |all, it| all & valid(read(it)))
+    };
+    let rows = || bytes.chunks(step);
+    let passes = if size == step {
+        all_valid(bytes)
+    } else if size == size_of::<I>() {
+        rows().all(|row| valid(read(row)))
+    } else {
+        rows().all(|row| all_valid(&row[..size]))
+    };
+    if passes {
         return None;
     }
-    let (i, value) = values().enumerate().find(|&(_, value)| !valid(value))?;
-    Some((i * size_of::<I>(), value.into()))
+    rows().enumerate().find_map(|(index, row)| {
+        let mut values = row[..size].chunks_exact(size_of::<I>()).map(read);
+        Some((index, values.find(|&value| !valid(value))?.into()))
+    })
 }

@@ -10,8 +10,10 @@ pub(crate) mod probe;
 
 use core::fmt;
 
+use crate::row::cursor::Cursor;
 pub use columns::{Column, MAX_COLUMNS, columns};
 pub use leaf::Leaf;
+pub(crate) use leaf_type::Spaced;
 pub use leaf_type::{LeafType, Number, Variant};
 
 /// How a type divides into columns.
@@ -24,6 +26,7 @@ pub struct Shape {
     column_align: usize,
     pod: bool,
     zeroable: bool,
+    any_bytes: bool,
 }
 
 /// The three kinds of node in a [`Shape`].
@@ -63,7 +66,7 @@ pub struct Field {
     pub formerly: &'static [&'static str],
     /// Writes its default value to the row at the cursor, which is at the field's first column.
     #[doc(hidden)]
-    pub default: Option<unsafe fn(&mut crate::row::cursor::Cursor)>,
+    pub default: Option<unsafe fn(&mut Cursor)>,
 }
 
 #[doc(hidden)]
@@ -74,6 +77,14 @@ impl Field {
 
     pub const fn placed_before(self, field: &'static str, _offset: usize) -> Self {
         Self { before: Some(field), ..self }
+    }
+
+    pub const fn with_history(
+        self,
+        formerly: &'static [&'static str],
+        default: Option<unsafe fn(&mut Cursor)>,
+    ) -> Self {
+        Self { formerly, default, ..self }
     }
 }
 
@@ -88,6 +99,7 @@ impl Shape {
             column_align: align_of::<T>(),
             pod: false,
             zeroable: false,
+            any_bytes: false,
         }
     }
 
@@ -96,6 +108,7 @@ impl Shape {
             kind: Kind::Leaf(Some(ty)),
             pod: true,
             zeroable: ty.is_zeroable(),
+            any_bytes: ty.takes_any_bytes(),
             ..Self::of_any::<T>()
         }
     }
@@ -107,18 +120,27 @@ impl Shape {
             size: size_of::<[T; N]>(),
             columns: columns::within_limit(element.columns.saturating_mul(N)),
             zeroable: element.zeroable || N == 0,
+            any_bytes: element.any_bytes || N == 0,
             ..*element
         }
     }
 
     pub const fn of_struct<T>(name: &'static str, pod: bool, fields: &'static [Field]) -> Self {
         let kind = Kind::Struct { name, fields };
-        let mut shape =
-            Self { kind, columns: 0, column_align: 1, pod, zeroable: pod, ..Self::of_any::<T>() };
+        let mut shape = Self {
+            kind,
+            columns: 0,
+            column_align: 1,
+            pod,
+            zeroable: pod,
+            any_bytes: pod,
+            ..Self::of_any::<T>()
+        };
         let mut rest = fields;
         while let [Field { shape: field, .. }, tail @ ..] = rest {
             shape.columns = columns::within_limit(shape.columns + field.columns);
             shape.zeroable &= field.zeroable;
+            shape.any_bytes &= field.any_bytes;
             if field.column_align > shape.column_align {
                 shape.column_align = field.column_align;
             }
@@ -164,6 +186,11 @@ impl Shape {
         self.zeroable
     }
 
+    /// Whether the type is `pod` and has no `bool` or enum, so that its bytes need no check.
+    pub const fn takes_any_bytes(&self) -> bool {
+        self.any_bytes
+    }
+
     /// The fields, if this is a struct.
     pub const fn fields(&self) -> &'static [Field] {
         match self.kind {
@@ -171,6 +198,16 @@ impl Shape {
             _ => &[],
         }
     }
+}
+
+/// Each field of a struct, with the position of its first column among the struct's.
+#[cfg(any(feature = "arrow", feature = "dlpack", feature = "ndarray"))]
+pub(crate) fn placed_fields(shape: &Shape) -> impl Iterator<Item = (usize, &'static Field)> {
+    shape.fields().iter().scan(0, |next, field| {
+        let first = *next;
+        *next += field.shape.column_count();
+        Some((first, field))
+    })
 }
 
 /// The path from a struct to one of its columns. It prints as `pos.x` or `cov[0][1]`.
@@ -181,6 +218,7 @@ pub struct ColumnName {
 }
 
 impl ColumnName {
+    #[inline]
     pub(crate) fn new(shape: &'static Shape, column: usize) -> Self {
         Self { shape, column }
     }

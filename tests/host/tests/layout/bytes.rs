@@ -1,5 +1,7 @@
 //! Collections and views made from bytes.
 
+use std::mem::offset_of;
+
 use soa_core::{AlignedBytes, Collection, Leaf, Soa, SoaVec, View, ViewMut};
 
 use crate::{Event, Hit, hit};
@@ -100,6 +102,24 @@ fn an_invalid_bool_or_enum_is_refused_by_name() {
         "column `charge` holds 2 in row 1, which is not a valid `layout::Charge`"
     );
     assert_eq!(message("closed", 0, 7), "scalar `closed` holds 7, which is not a valid `bool`");
+}
+
+#[test]
+fn an_array_of_structs_is_checked_field_by_field() {
+    let check = |changes: &[(usize, usize)]| {
+        let mut bytes = vec![0; 3 * size_of::<Hit>()];
+        changes.iter().for_each(|(row, offset)| bytes[row * size_of::<Hit>() + offset] = 7);
+        soa_core::__private::check_structs::<Hit>(&bytes).map_err(|error| error.to_string())
+    };
+    assert_eq!(check(&[(0, offset_of!(Hit, pos)), (2, offset_of!(Hit, parent))]), Ok(()));
+    for (name, offset) in [
+        ("good", offset_of!(Hit, good)),
+        ("fired", offset_of!(Hit, fired) + 2),
+        ("charge", offset_of!(Hit, charge)),
+    ] {
+        let error = check(&[(2, offset)]).unwrap_err();
+        assert!(error.starts_with(&format!("column `{name}` holds 7 in row 2")), "{error}");
+    }
 }
 
 #[test]
