@@ -76,7 +76,11 @@ impl<T: PodRow> Association<T> {
         let (keys, len) = (counts.len(), total.ok_or(Error::AssociationTooLarge)? as usize);
         let mut bytes = AlignedBytes::zeroed(Self::plan(keys, len)?.1, Self::ALIGN)?;
         let offsets: &mut [u32] = bytemuck::cast_slice_mut(&mut bytes[..4 * (keys + 1)]);
-        (0..keys).for_each(|key| offsets[key + 1] = offsets[key] + counts[key]);
+        let mut end = 0;
+        for (offset, count) in offsets[1..].iter_mut().zip(counts) {
+            end += count;
+            *offset = end;
+        }
         // SAFETY: the bytes fit the plan, and the caller answers for the rows.
         Ok(unsafe { Self::assemble(bytes, keys, len) })
     }
@@ -148,10 +152,11 @@ impl<T: PodRow> Association<T> {
     /// The rows of `key`, as a range of the content.
     #[inline]
     pub(super) fn range(&self, key: usize) -> Result<Range<usize>, Error> {
-        match self.offsets().get(key..) {
-            Some(&[start, end, ..]) => Ok(start as usize..end as usize),
-            _ => Err(Error::KeyOutOfRange { key, keys: self.keys }),
+        if key >= self.keys {
+            return Err(Error::KeyOutOfRange { key, keys: self.keys });
         }
+        let (starts, ends) = (&self.offsets()[..self.keys], &self.offsets()[1..]);
+        Ok(starts[key] as usize..ends[key] as usize)
     }
 
     /// The rows of `key`, or `None` if there is no such key.
@@ -187,13 +192,15 @@ impl<T: PodRow> Association<T> {
 
     /// The rows of each key in turn.
     pub fn iter(&self) -> Segments<'_, View<'_, T>, u32> {
-        Segments::checked(self.content(), self.offsets())
+        // SAFETY: the offsets rise from 0 to the number of rows.
+        unsafe { Segments::checked(self.content(), self.offsets()) }
     }
 
     /// The mutable form of [`iter`](Self::iter).
     pub fn iter_mut(&mut self) -> Segments<'_, ViewMut<'_, T>, u32> {
         // SAFETY: the rows are valid, `self` holds them exclusively, and the offsets lie apart.
-        Segments::checked(unsafe { ViewMut::from_table(self.rows, self.len) }, self.offsets())
+        // Those rise from 0 to the number of rows.
+        unsafe { Segments::checked(ViewMut::from_table(self.rows, self.len), self.offsets()) }
     }
 }
 

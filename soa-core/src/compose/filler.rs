@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::Association;
-use crate::{AlignedBytes, Error, PodRow};
+use crate::{Error, PodRow};
 
 /// An [`Association`] whose rows have been counted, and are now given in any order.
 ///
@@ -30,9 +30,9 @@ impl<T: PodRow> Association<T> {
     ///
     /// If that is more than `u32::MAX` rows, or the memory cannot be had.
     pub fn with_counts(counts: &[u32]) -> Result<Filler<T>, Error> {
-        // SAFETY: the filler lets go of it only once each row is written.
-        let target = unsafe { Self::blank(counts) }?;
-        Ok(Filler { next: target.offsets()[..counts.len()].to_vec(), target })
+        let mut next = room_for(counts.len())?;
+        next.extend_from_slice(counts);
+        Filler::new(next)
     }
 
     /// Groups rows by their keys, which are below `keys`. The rows of a key keep their order.
@@ -47,23 +47,34 @@ impl<T: PodRow> Association<T> {
         pairs: impl IntoIterator<Item = (usize, T), IntoIter: Clone>,
     ) -> Result<Self, Error> {
         Self::plan(keys, 0)?;
-        let (pairs, mut bytes) = (pairs.into_iter(), AlignedBytes::zeroed(4 * keys, 4)?);
-        let counts: &mut [u32] = bytemuck::cast_slice_mut(&mut bytes);
-        for (seen, (key, _)) in pairs.clone().enumerate() {
-            if seen >= u32::MAX as usize {
-                return Err(Error::AssociationTooLarge);
-            }
+        let (pairs, mut counts) = (pairs.into_iter(), room_for(keys)?);
+        counts.resize(keys, 0);
+        let mut room = u32::MAX;
+        for (key, _) in pairs.clone() {
+            room = room.checked_sub(1).ok_or(Error::AssociationTooLarge)?;
             *counts.get_mut(key).ok_or(Error::KeyOutOfRange { key, keys })? += 1;
         }
-        let mut filler = Self::with_counts(counts)?;
-        for (key, row) in pairs {
-            filler.push(key, row)?;
-        }
+        let mut filler = Filler::new(counts)?;
+        filler.fill_apart(pairs)?;
         filler.finish()
     }
 }
 
+/// An empty list with room for a number for each key.
+fn room_for(keys: usize) -> Result<Vec<u32>, Error> {
+    let mut list = Vec::new();
+    list.try_reserve_exact(keys).map_err(|_| Error::OutOfMemory { bytes: 4 * keys })?;
+    Ok(list)
+}
+
 impl<T: PodRow> Filler<T> {
+    fn new(mut counts: Vec<u32>) -> Result<Self, Error> {
+        // SAFETY: the filler lets go of it only once each row is written.
+        let target = unsafe { Association::blank(&counts) }?;
+        counts.copy_from_slice(&target.offsets()[..target.key_count()]);
+        Ok(Self { target, next: counts })
+    }
+
     /// Appends a row to those of `key`.
     ///
     /// # Errors
@@ -71,14 +82,30 @@ impl<T: PodRow> Filler<T> {
     /// If there is no such key, or it already has the rows that were counted. Nothing changes.
     #[inline]
     pub fn push(&mut self, key: usize, row: T) -> Result<(), Error> {
-        let room = self.target.range(key)?;
-        let place = self.next[key] as usize;
-        if place == room.end {
-            return Err(Error::Miscounted { key, counted: room.len(), given: room.len() + 1 });
+        self.fill([(key, row)])
+    }
+
+    /// In a function of its own, the loop has registers enough.
+    #[inline(never)]
+    fn fill_apart(&mut self, pairs: impl Iterator<Item = (usize, T)>) -> Result<(), Error> {
+        self.fill(pairs)
+    }
+
+    #[inline(always)]
+    fn fill(&mut self, pairs: impl IntoIterator<Item = (usize, T)>) -> Result<(), Error> {
+        // These copies stay in registers, since no write of a row can change them.
+        let (rows, next) = (self.target.rows, &mut self.next[..]);
+        let ends = &self.target.offsets()[1..][..next.len()];
+        for (key, row) in pairs {
+            if key >= next.len() || next[key] == ends[key] {
+                let counted = self.target.range(key)?.len();
+                return Err(Error::Miscounted { key, counted, given: counted + 1 });
+            }
+            let place = next[key];
+            next[key] += 1;
+            // SAFETY: the place lies within the key's rows, which `self` holds exclusively.
+            unsafe { rows.write(place as usize, row) };
         }
-        // SAFETY: the place lies within the key's rows, which `self` holds exclusively.
-        unsafe { self.target.rows.write(place, row) };
-        self.next[key] += 1;
         Ok(())
     }
 
@@ -88,14 +115,14 @@ impl<T: PodRow> Filler<T> {
     ///
     /// If a key has fewer rows than were counted.
     pub fn finish(self) -> Result<Association<T>, Error> {
-        for (key, &next) in self.next.iter().enumerate() {
-            let room = self.target.range(key)?;
-            if next as usize != room.end {
-                let given = next as usize - room.start;
-                return Err(Error::Miscounted { key, counted: room.len(), given });
-            }
+        let ends = &self.target.offsets()[1..];
+        if self.next == ends {
+            return Ok(self.target);
         }
-        Ok(self.target)
+        let key = self.next.iter().zip(ends).take_while(|(next, end)| next == end).count();
+        let room = self.target.range(key)?;
+        let given = self.next[key] as usize - room.start;
+        Err(Error::Miscounted { key, counted: room.len(), given })
     }
 }
 

@@ -17,6 +17,8 @@ mod chain;
 #[cfg(feature = "alloc")]
 mod filler;
 #[cfg(feature = "alloc")]
+mod matching;
+#[cfg(feature = "alloc")]
 mod projection;
 mod segments;
 
@@ -28,5 +30,6 @@ pub use {
     blocks::Blocks,
     chain::Chain,
     filler::Filler,
-    projection::{Projectable, Projector},
+    matching::Projectable,
+    projection::Projector,
 };

@@ -4,37 +4,11 @@ use alloc::vec::Vec;
 use core::any::TypeId;
 use core::marker::PhantomData;
 
-use crate::members::raw::placed_fields;
-use crate::members::{Members, Visitor};
+use super::matching::{Projectable, known_match, same_path, type_ids};
 use crate::row::cursor::Pointer;
-use crate::shape::{ColumnName, Kind, Shape, columns};
+use crate::shape::{ColumnName, Shape, columns};
 use crate::slice::table::Table;
 use crate::{Error, Soa, SoaSlice, View, ViewMut};
-
-/// A struct that can be projected from, or to: any `'static` one whose [`Members`] can be walked.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be projected",
-    note = "it needs `#[derive(Soa)]`, and either `#[soa(pod)]` or every field as visible as the struct; so do its flattened members"
-)]
-pub trait Projectable: Soa + Members<TypeIds> + 'static {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Soa + Members<TypeIds> + 'static> Projectable for T {}
-
-/// The type of each column.
-pub struct TypeIds(Vec<TypeId>);
-
-impl<F: 'static> Visitor<F> for TypeIds {
-    fn visit(&mut self, _: ColumnName, _: &[F]) {
-        self.0.push(TypeId::of::<F>());
-    }
-}
-
-fn type_ids<T: Projectable>() -> Vec<TypeId> {
-    let mut types = TypeIds(Vec::with_capacity(T::SHAPE.column_count()));
-    View::<T>::default().visit_columns(&mut types);
-    types.0
-}
 
 /// Lends the columns of some containers to views of other structs, with no copy.
 ///
@@ -189,22 +163,12 @@ impl<'a> Projector<'a> {
     }
 }
 
-/// The column of `source` that has the path of column `index` of `target`.
-fn same_path(target: &Shape, index: usize, source: &Shape) -> Option<usize> {
-    match (target.kind(), source.kind()) {
-        (Kind::Leaf(_), Kind::Leaf(_)) => Some(0),
-        (Kind::Array { element: ours, .. }, Kind::Array { element: theirs, len }) => {
-            let (nth, index) = (index / ours.column_count(), index % ours.column_count());
-            let inner = same_path(ours, index, theirs).filter(|_| nth < len)?;
-            Some(nth * theirs.column_count() + inner)
-        }
-        (Kind::Struct { .. }, Kind::Struct { .. }) => {
-            let (skipped, ours) = placed_fields(target)
-                .find(|(first, field)| index < first + field.shape.column_count())?;
-            let (first, theirs) = placed_fields(source).find(|(_, it)| it.name == ours.name)?;
-            Some(first + same_path(ours.shape, index - skipped, theirs.shape)?)
-        }
-        _ => None,
+/// The columns of `rows` that `P` names.
+#[inline]
+fn projected<T: Projectable, P: Projectable>(rows: &SoaSlice<T>) -> Result<Table<P>, Error> {
+    match known_match(rows.table()) {
+        Some(table) => Ok(table),
+        None => Projector::new().with(rows).lend(Access::Shared).map(|(table, _)| table),
     }
 }
 
@@ -214,6 +178,7 @@ impl<T: Soa> SoaSlice<T> {
     /// # Errors
     ///
     /// If `T` lacks a column of `P`, or gives it another type.
+    #[inline]
     pub fn project<P: Projectable>(&self) -> Result<View<'_, P>, Error>
     where
         T: Projectable,
@@ -222,6 +187,7 @@ impl<T: Soa> SoaSlice<T> {
     }
 
     /// The mutable form of [`project`](Self::project).
+    #[inline]
     pub fn project_mut<P: Projectable>(&mut self) -> Result<ViewMut<'_, P>, Error>
     where
         T: Projectable,
@@ -232,22 +198,27 @@ impl<T: Soa> SoaSlice<T> {
 
 impl<'a, T: Soa> View<'a, T> {
     /// See [`SoaSlice::project`].
+    #[inline]
     pub fn project<P: Projectable>(&self) -> Result<View<'a, P>, Error>
     where
         T: Projectable,
     {
-        // SAFETY: the rows are shared for `'a`.
-        unsafe { Projector::new().add(self, Access::Shared) }.view()
+        let table = projected(self)?;
+        // SAFETY: each column has that many values of its type in `P`, and is shared for `'a`.
+        Ok(unsafe { View::from_table(table, self.len()) })
     }
 }
 
 impl<'a, T: Soa> ViewMut<'a, T> {
     /// See [`SoaSlice::project_mut`].
+    #[inline]
     pub fn into_project<P: Projectable>(self) -> Result<ViewMut<'a, P>, Error>
     where
         T: Projectable,
     {
-        // SAFETY: the exclusive borrow for `'a` passes to the projector.
-        unsafe { Projector::new().add(&self, Access::Exclusive) }.view_mut()
+        let table = projected(&self)?;
+        // SAFETY: each column has that many values of its type in `P`, and `self` gives it up for
+        // `'a`. Paths differ, so the columns do. `Members` lets generic code change both structs.
+        Ok(unsafe { ViewMut::from_table(table, self.len()) })
     }
 }

@@ -14,14 +14,14 @@ mod sealed {
 /// Offsets are checked once and then trusted, so no other type can be one.
 ///
 /// ```compile_fail,E0277
-/// #[derive(Clone, Copy)]
+/// #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 /// struct Fickle;
 ///
 /// impl soa_core::compose::Offset for Fickle {
 ///     fn widen(self) -> i128 { 0 }
 /// }
 /// ```
-pub trait Offset: Copy + Sync + sealed::Sealed {
+pub trait Offset: Copy + Ord + Sync + sealed::Sealed {
     /// Its value.
     #[doc(hidden)]
     fn widen(self) -> i128;
@@ -45,16 +45,26 @@ offsets!(u16 u32 u64 usize i32 i64);
 /// The views between each offset and the next. See [`SoaSlice::split_by_offsets`].
 ///
 /// With the feature `rayon`, `into_par_iter` shares them among threads.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 #[must_use = "iterators are lazy"]
 pub struct Segments<'o, V, O> {
-    /// The rows from the first offset to the last.
+    /// It owns only the rows from the first offset to the last. Others may have been handed out.
     rows: V,
+    /// They never fall.
     offsets: &'o [O],
 }
 
+debug_as!([V, O: core::fmt::Debug] Segments<'_, V, O>, "Segments", |this| this.offsets);
+
 /// Checks that the offsets never fall, and lie within `len` rows.
+#[inline]
 pub(super) fn check<O: Offset>(offsets: &[O], len: usize) -> Result<(), Error> {
+    let (Some(first), Some(last)) = (offsets.first(), offsets.last()) else { return Ok(()) };
+    // With no early exit, the pass over valid offsets is vectorised.
+    let rise = offsets.iter().zip(&offsets[1..]).fold(true, |all, (a, b)| all & (a <= b));
+    if rise && first.widen() >= 0 && last.widen() <= len as i128 {
+        return Ok(());
+    }
     let mut least = 0;
     for (index, offset) in offsets.iter().map(|offset| offset.widen()).enumerate() {
         if !(least as i128..=len as i128).contains(&offset) {
@@ -66,27 +76,36 @@ pub(super) fn check<O: Offset>(offsets: &[O], len: usize) -> Result<(), Error> {
 }
 
 impl<'o, V: AnyView, O: Offset> Segments<'o, V, O> {
+    #[inline]
     fn new(rows: V, offsets: &'o [O]) -> Result<Self, Error> {
-        check(offsets, rows.len()).map(|()| Self::checked(rows, offsets))
+        check(offsets, rows.len()).map(|()| Self { rows, offsets })
     }
 
+    /// # Safety
+    ///
     /// The offsets have passed [`check`].
-    pub(super) fn checked(rows: V, offsets: &'o [O]) -> Self {
-        let place = |offset: Option<&O>| offset.map_or(0, |offset| offset.widen() as usize);
-        Self { rows: rows.part(place(offsets.first())..place(offsets.last())), offsets }
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub(super) unsafe fn checked(rows: V, offsets: &'o [O]) -> Self {
+        Self { rows, offsets }
     }
 
     /// Splits off the first `count` segments, or all that are left.
     #[inline]
     fn take_first(&mut self, count: usize) -> Self {
         let (offsets, count) = (self.offsets, count.min(self.len()));
-        if count == 0 {
-            return Self { rows: V::default(), offsets: &[] };
-        }
-        let mid = (offsets[count].widen() - offsets[0].widen()) as usize;
-        let (head, tail) = core::mem::take(&mut self.rows).cut(mid);
-        *self = Self { rows: tail, offsets: &offsets[count..] };
-        Self { rows: head, offsets: &offsets[..=count] }
+        self.offsets = &offsets[count..];
+        // SAFETY: a view is addresses and a length. The two copies own rows that do not overlap,
+        // since the offsets never fall.
+        let rows = unsafe { core::ptr::read(&self.rows) };
+        Self { rows, offsets: offsets.get(..=count).unwrap_or_default() }
+    }
+
+    /// The rows of its first segment, if it has one.
+    #[inline]
+    fn into_first(self) -> Option<V> {
+        let &[start, end, ..] = self.offsets else { return None };
+        Some(self.rows.part(start.widen() as usize..end.widen() as usize))
     }
 }
 
@@ -95,7 +114,7 @@ impl<V: AnyView, O: Offset> Iterator for Segments<'_, V, O> {
 
     #[inline]
     fn next(&mut self) -> Option<V> {
-        (self.len() > 0).then(|| self.take_first(1).rows)
+        (self.len() > 0).then(|| self.take_first(1))?.into_first()
     }
 
     #[inline]
@@ -117,7 +136,7 @@ impl<V: AnyView, O: Offset> DoubleEndedIterator for Segments<'_, V, O> {
     #[inline]
     fn next_back(&mut self) -> Option<V> {
         let others = self.take_first(self.len().checked_sub(1)?);
-        Some(core::mem::replace(self, others).rows)
+        core::mem::replace(self, others).into_first()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Columns viewed as another struct.
 
-use soa_core::{Collection, Projector, Soa};
+use soa_core::{Collection, Projector, Soa, SoaVec};
 
 use crate::{Point, hits, named, refusal};
 
@@ -105,4 +105,19 @@ fn a_missing_or_mistyped_column_is_named() {
     assert!(refusal(hits.project::<OnlyY>()).contains("`y`: no source"));
     assert!(refusal(hits.project::<Triple>()).contains("`pair[2]`: no source"));
     assert!(refusal(hits.project::<Signed>()).contains("`id` as `i32`: it holds `u32`"));
+}
+
+#[test]
+fn structs_too_wide_to_match_at_compile_time_are_projected_too() {
+    #[derive(Soa)]
+    struct Wide<F, const N: usize> {
+        #[soa(flatten)]
+        cells: [F; N],
+        id: u32,
+    }
+    let mut rows = SoaVec::from([Wide { cells: std::array::from_fn::<_, 130, _>(|i| i), id: 7 }]);
+    assert_eq!(rows.project::<Id>().unwrap().columns().id, [7]);
+    let part = rows.project_mut::<Wide<usize, 40>>().unwrap();
+    assert_eq!((*part.at(0).cells[39], *part.at(0).id), (39, 7));
+    assert!(refusal(part.project::<Wide<isize, 2>>()).contains("`cells[0]` as `isize`"));
 }
