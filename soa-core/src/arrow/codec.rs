@@ -9,7 +9,8 @@ use arrow_buffer::NullBuffer;
 
 use super::error::Fault;
 use super::picks::Picks;
-use super::values::{Erased, Owner, Read, Values, Written, take};
+use super::taken::{Erased, Read, take};
+use super::values::{Owner, Spaced, Values, Written};
 use super::{export, import, nested};
 use crate::members::raw::{Derived, Struct};
 use crate::members::{Members, Visitor};
@@ -30,8 +31,8 @@ use crate::{Soa, View};
 /// | `String`, `Box<str>` | `Utf8`, or `LargeUtf8` past 2 GiB | `Utf8View` |
 /// | an enum that derives `Leaf` | `Dictionary(Int32, Utf8)` of the variants' names | any string; a number, as the discriminant |
 /// | `Option<T>` | `T`, nullable | `Null` |
-/// | `[T; N]`, a nalgebra vector or matrix | `FixedSizeList` of `item` | any list with `N` values in each row |
-/// | `Vec<T>` | `List` of `item`, or `LargeList` past `i32::MAX` values | any list |
+/// | `[T; N]`, a nalgebra vector or matrix | `FixedSizeList` of `item` | any list, or binary, with `N` values in each row |
+/// | `Vec<T>` | `List` of `item`, or `LargeList` past `i32::MAX` values | any list; binary, as its bytes; a map, as structs of its entries |
 /// | a struct that derives `Soa` | `Struct` | |
 ///
 /// Any of them is also read through a dictionary or run ends, and from a nullable column that has
@@ -53,11 +54,11 @@ pub trait ArrowValue: Sized + 'static {
 
     /// The picks of any array, where `nulls` says which places are null.
     #[doc(hidden)]
-    fn read_options(
-        array: &dyn Array,
+    fn read_options<'a>(
+        array: &'a dyn Array,
         picks: &Picks,
-        nulls: &NullBuffer,
-    ) -> Result<Vec<Option<Self>>, Fault> {
+        nulls: NullBuffer,
+    ) -> Read<'a, Option<Self>> {
         nested::options(array, picks, nulls)
     }
 }
@@ -76,6 +77,7 @@ impl<T: Soa + Derived<Kind = Struct> + Members<Codecs> + 'static> ArrowRow for T
 /// [`Values`] whose type is hidden.
 pub enum Places<'a> {
     Columns { starts: &'a [Pointer], len: usize, owner: Option<&'a Owner> },
+    Spaced { start: Pointer, step: usize, len: usize },
     Scattered(&'a [Option<Pointer>]),
 }
 
@@ -117,6 +119,10 @@ unsafe fn write<F: ArrowValue>(places: Places<'_>) -> Written {
                 ref planes => F::write(Values::Planes(planes), None),
             }
         }
+        Places::Spaced { start, step, len } => {
+            // SAFETY: the caller's promise.
+            F::write(Values::Spaced(unsafe { Spaced::new(start.cast(), step, len) }), None)
+        }
         Places::Scattered(places) => {
             // SAFETY: each pointer may be a reference, by the caller's promise, and an `Option` of
             // either has the same layout.
@@ -150,6 +156,6 @@ impl<T: ArrowRow> KindOf<T> for Struct {
     }
 
     fn read<'a>(array: &'a dyn Array, picks: &Picks) -> Read<'a, T> {
-        import::structs(array, picks).map(Into::into)
+        import::structs(array, picks)
     }
 }

@@ -13,8 +13,9 @@ use super::codec::KindOf;
 use super::error::{Fault, Problem};
 use super::numbers::convert;
 use super::picks::Picks;
-use super::text::strings;
-use super::values::{Read, Values, Written};
+use super::taken::Read;
+use super::text::Texts;
+use super::values::{Values, Written};
 use crate::Leaf;
 use crate::members::raw::Enum;
 use crate::shape::{LeafType, Variant};
@@ -48,12 +49,13 @@ fn bits<T: Leaf>(value: &T) -> u64 {
 ///
 /// It gives `None` if there are more, or if a picked name is not found.
 fn through_few<T: Copy>(
-    names: &dyn Array,
+    names: Texts<'_>,
+    count: usize,
     picks: &Picks,
     find: impl Fn(&str) -> Option<T>,
 ) -> Option<Vec<T>> {
-    let all = (names.len() < picks.len()).then_some(Picks::Run(0..names.len()))?;
-    let found = strings(names, &all, |name| Ok(find(name))).ok()?;
+    let found: Vec<_> =
+        (count < picks.len()).then(|| (0..count).map(|i| find(names.get(i))).collect())?;
     let (filler, mut complete) = (found[picks.index(0)]?, true);
     let values = picks.map(&found, |value| {
         complete &= value.is_some();
@@ -86,12 +88,12 @@ impl<T: Leaf> KindOf<T> for Enum {
                 let number = numbers[place];
                 known.get(&number).copied().ok_or_else(|| stranger(number.to_string()))
             })?
-        } else if array.data_type().is_string() {
+        } else if let Some(names) = Texts::of(array) {
             let known: BTreeMap<_, _> = variants.map(|(it, value)| (it.name, value)).collect();
             let find =
                 |name: &str| known.get(name).copied().ok_or_else(|| stranger(format!("{name:?}")));
-            let found = through_few(array, picks, |name| known.get(name).copied());
-            found.map_or_else(|| strings(array, picks, find), Ok)?
+            let found = through_few(names, array.len(), picks, |name| known.get(name).copied());
+            found.map_or_else(|| picks.read(|index| find(names.get(index))), Ok)?
         } else {
             return Err(Fault::wrong_type(array, "the name or the number of a variant"));
         };

@@ -12,9 +12,8 @@ use super::ArrowRow;
 use super::codec::{Codec, Places, codecs};
 use super::nested::fixed_list;
 use super::values::{Owner, Values, Written};
-use crate::members::raw::placed_fields;
 use crate::row::cursor::Pointer;
-use crate::shape::{Kind, Shape};
+use crate::shape::{Kind, Shape, placed_fields};
 use crate::slice::table::Table;
 use crate::{Soa, SoaSlice, SoaVec};
 
@@ -50,13 +49,22 @@ pub fn give<T: ArrowRow>(mut rows: SoaVec<T>) -> Result<StructArray, ArrowError>
 
 /// Copies structs that are stored whole.
 pub fn structs<T: ArrowRow>(values: &Values<'_, T>, nulls: Option<NullBuffer>) -> Written {
-    let rows = values.map(|row| row.map(|row| NonNull::from(row).cast()));
+    let scattered;
+    let rows = match *values {
+        Values::Column(all @ [_, ..], _) => Rows::Array(NonNull::from(all).cast(), size_of::<T>()),
+        _ => {
+            scattered = values.map(|row| row.map(|row| NonNull::from(row).cast()));
+            Rows::Structs(&scattered)
+        }
+    };
     // SAFETY: `values` shares the structs.
-    Ok(Arc::new(unsafe { Writer::run::<T>(Rows::Structs(&rows), rows.len(), nulls) }?))
+    Ok(Arc::new(unsafe { Writer::run::<T>(rows, values.len(), nulls) }?))
 }
 
 enum Rows<'a> {
     Columns(&'a [Pointer], Option<&'a Owner>),
+    /// The first of some structs that follow each other, and their size.
+    Array(Pointer, usize),
     Structs(&'a [Option<Pointer>]),
 }
 
@@ -129,23 +137,34 @@ impl<'a> Writer<'a> {
     }
 
     fn leaf(&self, codec: &Codec, sites: &[Site]) -> Written {
-        match self.rows {
-            Rows::Columns(columns, owner) => {
-                let starts: Vec<_> = sites.iter().map(|site| columns[site.column]).collect();
-                // SAFETY: the sites are one member of each element, so all have the codec's type.
-                unsafe { (codec.write)(Places::Columns { starts: &starts, len: self.len, owner }) }
-            }
-            // SAFETY: as above, and each site lies within the struct.
-            Rows::Structs(rows) => unsafe {
-                let at = |row: Option<Pointer>, site: &Site| row.map(|row| row.add(site.offset));
-                let mut places = Vec::with_capacity(rows.len() * sites.len());
-                if let [site] = sites {
-                    places.extend(rows.iter().map(|&row| at(row, site)));
-                } else {
-                    rows.iter().for_each(|&row| places.extend(sites.iter().map(|it| at(row, it))));
+        let len = self.len;
+        // SAFETY: the sites are one member of each element, so all have the codec's type. Each lies
+        // within the struct, and there are `len` of those.
+        unsafe {
+            let scattered = |rows: &mut dyn Iterator<Item = Option<Pointer>>| {
+                let mut places = Vec::with_capacity(len * sites.len());
+                for row in rows {
+                    places.extend(sites.iter().map(|site| Some(row?.add(site.offset))));
                 }
                 (codec.write)(Places::Scattered(&places))
-            },
+            };
+            match (&self.rows, sites) {
+                (&Rows::Columns(columns, owner), _) => {
+                    let starts: Vec<_> = sites.iter().map(|site| columns[site.column]).collect();
+                    (codec.write)(Places::Columns { starts: &starts, len, owner })
+                }
+                (&Rows::Array(first, step), [site]) => {
+                    (codec.write)(Places::Spaced { start: first.add(site.offset), step, len })
+                }
+                (Rows::Structs(rows), [site]) => {
+                    let at = |&row: &Option<Pointer>| Some(row?.add(site.offset));
+                    (codec.write)(Places::Scattered(&Vec::from_iter(rows.iter().map(at))))
+                }
+                (&Rows::Array(first, step), _) => {
+                    scattered(&mut (0..len).map(|i| Some(first.add(i * step))))
+                }
+                (Rows::Structs(rows), _) => scattered(&mut rows.iter().copied()),
+            }
         }
     }
 }

@@ -15,11 +15,10 @@ use arrow_schema::Fields;
 use super::codec::{Codec, codecs};
 use super::error::{Fault, Problem};
 use super::picks::{Picks, fixed_lists, plain};
-use super::values::Erased;
+use super::taken::{Erased, Read, Taken};
 use super::{ArrowRow, Error};
-use crate::members::raw::placed_fields;
 use crate::row::cursor::Cursor;
-use crate::shape::{ColumnName, Field, Kind, Shape};
+use crate::shape::{ColumnName, Field, Kind, Shape, placed_fields};
 use crate::slice::table::Table;
 use crate::{SoaVec, View};
 
@@ -31,9 +30,9 @@ struct Staged<'a, T> {
 }
 
 /// Reads structs that are stored whole.
-pub fn structs<T: ArrowRow>(array: &dyn Array, picks: &Picks) -> Result<Vec<T>, Fault> {
+pub fn structs<'a, T: ArrowRow>(array: &dyn Array, picks: &Picks) -> Read<'a, T> {
     let stage = || Staged::new(picks.len(), |parts| parts.member(T::SHAPE, &[0], array, picks));
-    assemble(picks.len(), stage).map(SoaVec::into_vec)
+    Ok(Taken::from_items(picks.len(), assemble::<T>(picks.len(), stage)?.into_iter()))
 }
 
 /// Copies the rows of a batch.
@@ -82,7 +81,7 @@ impl<'a, T: ArrowRow> Staged<'a, T> {
                 let columns = &table.pointers()[first..];
                 (0..self.len).for_each(|row| write(&mut Cursor::new(columns, row)));
             }
-            for (columns, mut values) in self.parts.values {
+            for (columns, values) in self.parts.values {
                 let starts: Vec<_> = columns.iter().map(|&index| table.pointers()[index]).collect();
                 values.move_to(&starts, self.len);
             }

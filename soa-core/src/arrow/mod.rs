@@ -8,6 +8,7 @@ mod import;
 mod nested;
 mod numbers;
 mod picks;
+mod taken;
 mod text;
 mod values;
 

@@ -9,9 +9,9 @@ use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{ArrowError, Field, FieldRef};
 
 use super::ArrowValue;
-use super::error::Fault;
-use super::picks::{Picks, any_lists, fixed_lists};
-use super::values::{Read, Values, Written, take};
+use super::picks::{Picks, any_lists, bytes_as_lists, fixed_lists};
+use super::taken::{Read, Taken, take};
+use super::values::{Values, Written};
 use crate::Whole;
 
 impl<F: ArrowValue> ArrowValue for Option<F> {
@@ -28,27 +28,25 @@ impl<F: ArrowValue> ArrowValue for Option<F> {
     }
 
     fn read<'a>(array: &'a dyn Array, picks: &Picks) -> Read<'a, Self> {
-        let values = match picks.nulls(array) {
-            Some(nulls) => F::read_options(array, picks, &nulls)?,
-            None => take::<F>(array, picks)?.into_vec().into_iter().map(Some).collect(),
-        };
-        Ok(values.into())
+        match picks.nulls(array) {
+            Some(nulls) => F::read_options(array, picks, nulls),
+            None => Ok(take::<F>(array, picks)?.map(Some)),
+        }
     }
 }
 
 /// Reads only the places that are not null, and spreads them out again.
-pub fn options<F: ArrowValue>(
+pub fn options<'a, F: ArrowValue>(
     array: &dyn Array,
     picks: &Picks,
-    nulls: &NullBuffer,
-) -> Result<Vec<Option<F>>, Fault> {
+    nulls: NullBuffer,
+) -> Read<'a, Option<F>> {
     let mut present = Vec::with_capacity(nulls.len() - nulls.null_count());
     present.extend(nulls.valid_indices().map(|place| picks.index(place)));
     let outer = |place| (nulls.valid_indices().nth(place).unwrap_or(place), None);
     let values = take::<F>(array, &Picks::Listed(present)).map_err(|fault| fault.moved(outer))?;
-    let mut all: Vec<_> = iter::repeat_with(|| None).take(nulls.len()).collect();
-    nulls.valid_indices().zip(values.into_vec()).for_each(|(place, it)| all[place] = Some(it));
-    Ok(all)
+    let mut values = values.into_vec().into_iter();
+    Ok(Taken::from_bits(nulls.into_inner(), move |valid, _| valid.then(|| values.next())?))
 }
 
 impl<F: ArrowValue> ArrowValue for Whole<F> {
@@ -59,12 +57,18 @@ impl<F: ArrowValue> ArrowValue for Whole<F> {
     }
 
     fn read<'a>(array: &'a dyn Array, picks: &Picks) -> Read<'a, Self> {
-        Ok(F::read(array, picks)?.into_vec().into_iter().map(Whole).collect::<Vec<_>>().into())
+        Ok(F::read(array, picks)?.map(Whole))
     }
 }
 
 fn item(values: &ArrayRef, nullable: bool) -> FieldRef {
     Arc::new(Field::new("item", values.data_type().clone(), nullable))
+}
+
+/// Reads a binary array as lists of `UInt8`. It gives `None` for any other.
+fn read_binary<'a, L: ArrowValue>(array: &dyn Array, picks: &Picks) -> Option<Read<'a, L>> {
+    let lists = bytes_as_lists(array, picks)?;
+    Some(L::read(&lists, &Picks::Run(0..picks.len())).map(|lists| lists.into_vec().into()))
 }
 
 /// `count` lists of `len` values each.
@@ -96,7 +100,9 @@ impl<F: ArrowValue, const N: usize> ArrowValue for [F; N] {
     }
 
     fn read<'a>(array: &'a dyn Array, picks: &Picks) -> Read<'a, Self> {
-        Ok(fixed_lists(array, picks, N, take::<F>)?.into_arrays(picks.len()))
+        read_binary(array, picks).unwrap_or_else(|| {
+            fixed_lists(array, picks, N, take::<F>).map(|all| all.into_arrays(picks.len()))
+        })
     }
 }
 
@@ -118,7 +124,7 @@ impl<F: ArrowValue, const R: usize, const C: usize> ArrowValue for nalgebra::SMa
             <[[F; R]; C]>::read(array, picks)?
         };
         let matrix = |columns| Self::from_array_storage(nalgebra::ArrayStorage(columns));
-        Ok(arrays.into_vec().into_iter().map(matrix).collect::<Vec<_>>().into())
+        Ok(arrays.map(matrix))
     }
 }
 
@@ -140,7 +146,8 @@ impl<F: ArrowValue> ArrowValue for Vec<F> {
     }
 
     fn read<'a>(array: &'a dyn Array, picks: &Picks) -> Read<'a, Self> {
-        let (elements, offsets) = any_lists(array, picks, take::<F>)?;
-        Ok(elements.into_lists(&offsets).into())
+        read_binary(array, picks).unwrap_or_else(|| {
+            any_lists(array, picks, take::<F>).map(|(all, offsets)| all.into_lists(offsets))
+        })
     }
 }

@@ -19,7 +19,8 @@ use super::ArrowValue;
 use super::error::{Fault, Problem};
 use super::nested::options;
 use super::picks::Picks;
-use super::values::{Read, Taken, Values, Written};
+use super::taken::{Read, Taken};
+use super::values::{Values, Written};
 
 /// A type that takes some integers and some floats.
 pub trait Exact: Default {
@@ -188,17 +189,6 @@ fn same<A: ArrowPrimitiveType<Native: bytemuck::Pod>, F: bytemuck::Pod>(
     Some(bytemuck::cast_slice(same?.values()))
 }
 
-/// What `make` makes of each bit and its place.
-#[inline]
-fn unpack<F>(bits: &BooleanBuffer, mut make: impl FnMut(bool, usize) -> F) -> Vec<F> {
-    let mut all = Vec::with_capacity(bits.len());
-    for (start, word) in (0..bits.len()).step_by(64).zip(bits.bit_chunks().iter_padded()) {
-        let count = 64.min(bits.len() - start);
-        all.extend((0..count).map(|i| make(word >> i & 1 == 1, start + i)));
-    }
-    all
-}
-
 macro_rules! numbers {
     ($($ty:ty: $arrow:ty),* => $widen:expr) => {$(
         impl ArrowValue for $ty {
@@ -214,16 +204,16 @@ macro_rules! numbers {
                 }
             }
 
-            fn read_options(
-                array: &dyn Array,
+            fn read_options<'a>(
+                array: &'a dyn Array,
                 picks: &Picks,
-                nulls: &NullBuffer,
-            ) -> Result<Vec<Option<Self>>, Fault> {
+                nulls: NullBuffer,
+            ) -> Read<'a, Option<Self>> {
                 let (Some(values), Picks::Run(run)) = (same::<$arrow, Self>(array), picks) else {
                     return options(array, picks, nulls);
                 };
                 let values = &values[run.clone()];
-                Ok(unpack(nulls.inner(), |valid, place| valid.then_some(values[place])))
+                Ok(Taken::from_bits(nulls.into_inner(), |valid, place| valid.then_some(values[place])))
             }
         }
     )*};
@@ -253,6 +243,6 @@ impl ArrowValue for bool {
 
     fn read<'a>(array: &'a dyn Array, picks: &Picks) -> Read<'a, Self> {
         let bits = array.as_boolean_opt().ok_or_else(|| Fault::wrong_type(array, "a boolean"))?;
-        Ok(unpack(&picks.bits(bits.values()), |bit, _| bit).into())
+        Ok(Taken::from_bits(picks.bits(bits.values()), |bit, _| bit))
     }
 }

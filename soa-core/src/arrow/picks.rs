@@ -5,15 +5,16 @@
 
 use core::ops::Range;
 use std::borrow::Cow;
+use std::sync::Arc;
 use std::vec::Vec;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, OffsetSizeTrait, downcast_run_array};
-use arrow_buffer::{BooleanBuffer, NullBuffer};
-use arrow_schema::DataType;
+use arrow_array::{Array, LargeListArray, OffsetSizeTrait, UInt8Array, downcast_run_array};
+use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
+use arrow_schema::{DataType, Field};
 
 use super::error::{Fault, Problem};
-use super::values::take;
+use super::taken::take;
 
 /// Indices into an array. The position of one among them is its place.
 #[derive(Clone)]
@@ -152,10 +153,10 @@ fn elements<'a>(
         ($lists:ident = $cast:expr, |$i:ident| $span:expr) => {{
             let $lists = $cast;
             visit(&|$i| $span)?;
-            $lists.values()
+            $lists.values().as_ref()
         }};
     }
-    let values = match *array.data_type() {
+    let values: &dyn Array = match *array.data_type() {
         DataType::List(_) => spans!(it = array.as_list::<i32>(), |i| between(it.offsets(), i)),
         DataType::LargeList(_) => spans!(it = array.as_list::<i64>(), |i| between(it.offsets(), i)),
         DataType::ListView(_) => {
@@ -168,9 +169,29 @@ fn elements<'a>(
             let len = len as usize;
             spans!(it = array.as_fixed_size_list(), |i| i * len..(i + 1) * len)
         }
+        DataType::Map(..) => {
+            let maps = array.as_map();
+            visit(&|i| between(maps.offsets(), i))?;
+            maps.entries()
+        }
         _ => return Err(Fault::wrong_type(array, "a list")),
     };
-    Ok((values.as_ref(), inner))
+    Ok((values, inner))
+}
+
+/// A copy of the picked values of a binary array, as lists.
+pub fn bytes_as_lists(array: &dyn Array, picks: &Picks) -> Option<LargeListArray> {
+    let bytes: &dyn Fn(usize) -> _ = match array.data_type() {
+        DataType::Binary => &|i| array.as_binary::<i32>().value(i),
+        DataType::LargeBinary => &|i| array.as_binary::<i64>().value(i),
+        DataType::BinaryView => &|i| array.as_binary_view().value(i),
+        DataType::FixedSizeBinary(_) => &|i| array.as_fixed_size_binary().value(i),
+        _ => return None,
+    };
+    let runs: Vec<&[u8]> = (0..picks.len()).map(|place| bytes(picks.index(place))).collect();
+    let offsets = OffsetBuffer::from_lengths(runs.iter().map(|run| run.len()));
+    let item = Field::new_list_field(DataType::UInt8, false).into();
+    Some(LargeListArray::new(item, offsets, Arc::new(UInt8Array::from(runs.concat())), None))
 }
 
 /// What `read` makes of the elements of lists that have `len` each.

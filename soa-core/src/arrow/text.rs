@@ -6,49 +6,63 @@ use std::sync::Arc;
 use std::vec::Vec;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, GenericStringArray, OffsetSizeTrait};
+use arrow_array::{
+    Array, GenericStringArray, LargeStringArray, OffsetSizeTrait, StringArray, StringViewArray,
+};
 use arrow_buffer::{NullBuffer, OffsetBuffer};
-use arrow_schema::DataType;
 
 use super::ArrowValue;
-use super::error::{Fault, Problem};
+use super::error::Fault;
+use super::nested::options;
 use super::picks::Picks;
-use super::values::{Read, Values, Written};
+use super::taken::{Read, Taken};
+use super::values::{Values, Written};
 
-/// What `read` makes of each string, in any of Arrow's string types.
-pub fn strings<F>(
-    array: &dyn Array,
-    picks: &Picks,
-    read: impl Fn(&str) -> Result<F, Problem>,
-) -> Result<Vec<F>, Fault> {
-    macro_rules! each {
-        ($strings:expr) => {{
-            let strings = $strings;
-            picks.read(|index| read(strings.value(index)))
-        }};
+/// An array of any of Arrow's string types.
+#[derive(Clone, Copy)]
+pub enum Texts<'a> {
+    Small(&'a StringArray),
+    Large(&'a LargeStringArray),
+    Views(&'a StringViewArray),
+}
+
+impl<'a> Texts<'a> {
+    pub fn of(array: &'a dyn Array) -> Option<Self> {
+        (array.as_string_opt().map(Self::Small))
+            .or_else(|| array.as_string_opt().map(Self::Large))
+            .or_else(|| array.as_string_view_opt().map(Self::Views))
     }
-    match array.data_type() {
-        DataType::Utf8 => each!(array.as_string::<i32>()),
-        DataType::LargeUtf8 => each!(array.as_string::<i64>()),
-        DataType::Utf8View => each!(array.as_string_view()),
-        _ => Err(Fault::wrong_type(array, "a string")),
+
+    #[inline]
+    pub fn get(self, index: usize) -> &'a str {
+        match self {
+            Self::Small(array) => array.value(index),
+            Self::Large(array) => array.value(index),
+            Self::Views(array) => array.value(index),
+        }
     }
 }
 
 fn write<F: AsRef<str>>(values: &Values<'_, F>, nulls: Option<NullBuffer>) -> Written {
-    fn array<O: OffsetSizeTrait>(
-        lengths: Vec<usize>,
-        bytes: Vec<u8>,
+    fn array<O: OffsetSizeTrait, F: AsRef<str>>(
+        values: &Values<'_, F>,
+        total: usize,
         nulls: Option<NullBuffer>,
     ) -> Written {
-        let offsets = OffsetBuffer::<O>::from_lengths(lengths);
+        let (mut bytes, mut offsets) =
+            (Vec::with_capacity(total), Vec::with_capacity(values.len() + 1));
+        offsets.push(O::usize_as(0));
+        values.for_each(|text| {
+            bytes.extend_from_slice(text.map_or("", F::as_ref).as_bytes());
+            offsets.push(O::usize_as(bytes.len()));
+        });
+        let offsets = OffsetBuffer::new(offsets.into());
         Ok(Arc::new(GenericStringArray::try_new(offsets, bytes.into(), nulls)?))
     }
-    let lengths = values.map(|text| text.map_or(0, |text| text.as_ref().len()));
-    let mut bytes = Vec::with_capacity(lengths.iter().sum());
-    values.for_each(|text| bytes.extend_from_slice(text.map_or("", F::as_ref).as_bytes()));
-    let array = if i32::try_from(bytes.len()).is_ok() { array::<i32> } else { array::<i64> };
-    array(lengths, bytes, nulls)
+    let mut total = 0;
+    values.for_each(|text| total += text.map_or(0, |text| text.as_ref().len()));
+    let array = if i32::try_from(total).is_ok() { array::<i32, F> } else { array::<i64, F> };
+    array(values, total, nulls)
 }
 
 macro_rules! strings {
@@ -59,7 +73,21 @@ macro_rules! strings {
             }
 
             fn read<'a>(array: &'a dyn Array, picks: &Picks) -> Read<'a, Self> {
-                Ok(strings(array, picks, |text| Ok(Self::from(text)))?.into())
+                let texts = Texts::of(array).ok_or_else(|| Fault::wrong_type(array, "a string"))?;
+                let picks = picks.clone();
+                Ok(Taken::from_fn(picks.len(), move |place| texts.get(picks.index(place)).into()))
+            }
+
+            fn read_options<'a>(
+                array: &'a dyn Array,
+                picks: &Picks,
+                nulls: NullBuffer,
+            ) -> Read<'a, Option<Self>> {
+                let Some(texts) = Texts::of(array) else { return options(array, picks, nulls) };
+                let picks = picks.clone();
+                Ok(Taken::from_fn(picks.len(), move |place| {
+                    nulls.is_valid(place).then(|| texts.get(picks.index(place)).into())
+                }))
             }
         }
     )*};

@@ -159,7 +159,7 @@ impl Unowned {
         path: &str,
         device: (i32, i32),
     ) -> Result<Self, MemberError> {
-        let member = Strided::of_columns(rows, path)?;
+        let member = Strided::of(rows, path)?;
         let code = type_code(member.element);
         let code = code.ok_or_else(|| member.wrong_type(path, "a number or `bool`"))?;
         let bits = 8 * member.element.ty.size() as u8;

@@ -5,6 +5,7 @@ use ndarray::{ArrayViewD, ArrayViewMutD, IxDyn, ShapeBuilder, StrideShape};
 pub use super::strided::MemberError;
 use super::strided::{OneBuffer, Strided};
 use crate::Leaf;
+use crate::kernel::RawView;
 
 /// The member at `path`, such as `energy`, `cov` or `pos.x`, whose elements are `E`.
 ///
@@ -35,7 +36,7 @@ fn locate<E: Leaf>(
     rows: &impl OneBuffer,
     path: &str,
 ) -> Result<(StrideShape<IxDyn>, *mut E), MemberError> {
-    let member = Strided::of(rows, path)?;
+    let member = Strided::of(RawView::of(rows), path)?;
     if !member.element.is::<E>() {
         return Err(member.wrong_type(path, core::any::type_name::<E>()));
     }

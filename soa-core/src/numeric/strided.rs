@@ -6,9 +6,8 @@ use alloc::vec::Vec;
 use allocator_api2::alloc::Allocator;
 
 use crate::kernel::RawView;
-use crate::members::raw::placed_fields;
 use crate::row::cursor::Pointer;
-use crate::shape::{Kind, LeafType, Shape};
+use crate::shape::{Kind, LeafType, Shape, placed_fields};
 use crate::{Collection, Leaf, PodRow, ScalarsOf, SoaSlice, SoaVec};
 
 mod sealed {
@@ -75,7 +74,6 @@ impl Element {
 }
 
 /// The levels of a member, from the outside in.
-#[derive(PartialEq)]
 struct Levels {
     /// Those that are flattened into columns.
     outer: Vec<usize>,
@@ -84,14 +82,18 @@ struct Levels {
     element: Element,
 }
 
-impl Strided {
-    #[cfg(feature = "ndarray")]
-    pub fn of<B: OneBuffer>(rows: &B, path: &str) -> Result<Self, MemberError> {
-        Self::of_columns(RawView::<B::Row>::of(rows), path)
+impl PartialEq for Levels {
+    /// `==` of empty lists gives `memcmp` a dangling pointer, which costs it about 100 ns with AVX-512.
+    fn eq(&self, other: &Self) -> bool {
+        self.outer.iter().eq(&other.outer)
+            && self.inner.iter().eq(&other.inner)
+            && self.element == other.element
     }
+}
 
+impl Strided {
     /// The rows lie in one allocation, which may be a device's.
-    pub fn of_columns<T: PodRow>(rows: RawView<T>, path: &str) -> Result<Self, MemberError> {
+    pub fn of<T: PodRow>(rows: RawView<T>, path: &str) -> Result<Self, MemberError> {
         let row = T::SHAPE;
         let missing = || MemberError::Missing { row: row.type_name(), path: path.to_string() };
         let irregular = || MemberError::Irregular { path: path.to_string() };

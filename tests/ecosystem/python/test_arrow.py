@@ -1,5 +1,7 @@
 """Both directions against pyarrow, with data as pandas, Polars and Parquet give it."""
 
+import datetime as dt
+import decimal
 import io
 import subprocess
 import unittest
@@ -111,6 +113,29 @@ class Arrow(unittest.TestCase):
             with self.subTest(name):
                 self.assertEqual(through_rust(table).to_pylist(), ROWS)
                 self.assertEqual(through_rust(table.slice(3, 9)).to_pylist(), ROWS[3:12])
+
+    def test_columns_that_no_field_names_may_have_any_type(self) -> None:
+        extra = {
+            "when": dt.datetime(2024, 2, 29, tzinfo=dt.UTC),
+            "day": dt.date(2024, 2, 29),
+            "took": dt.timedelta(seconds=3),
+            "raw": b"\xff\x00",
+            "price": decimal.Decimal("1.10"),
+            "nothing": None,
+        }
+        rows = [{**extra, **row} for row in ROWS]
+        maps = pa.array([[("a", 1)]] * len(ROWS), pa.map_(pa.string(), pa.int64()))
+        tables = {"pyarrow": pa.Table.from_pylist(rows).append_column("notes", maps)}
+        tables["Parquet"] = through_parquet(tables["pyarrow"], store_schema=True)
+        by_time = pd.DataFrame(rows).set_index("when")
+        tables["pandas"] = pq.read_table(io.BytesIO(by_time.to_parquet()))
+        file = io.BytesIO()
+        pl.DataFrame(rows).write_parquet(file)
+        tables["Polars"] = pq.read_table(file)
+        for name, table in tables.items():
+            with self.subTest(name):
+                self.assertLessEqual(extra.keys(), set(table.column_names))
+                self.assertEqual(through_rust(table).to_pylist(), ROWS)
 
     def test_a_column_of_no_values_has_no_type(self) -> None:
         table = pa.Table.from_pylist([ROWS[4]])

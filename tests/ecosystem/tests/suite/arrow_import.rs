@@ -5,8 +5,9 @@ use std::sync::Arc;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float32Type, Int8Type, Int32Type};
 use arrow_array::{
-    ArrayRef, DictionaryArray, Float64Array, Int8Array, Int64Array, LargeStringArray, ListArray,
-    RecordBatch, StringArray, StringViewArray, StructArray,
+    ArrayRef, BinaryArray, BinaryViewArray, DictionaryArray, FixedSizeBinaryArray, Float64Array,
+    Int8Array, Int64Array, LargeStringArray, ListArray, MapArray, RecordBatch, StringArray,
+    StringViewArray, StructArray, TimestampMicrosecondArray,
 };
 use arrow_schema::{DataType, Field};
 use soa_core::arrow::{
@@ -29,6 +30,41 @@ fn each_string_type_is_read() {
     assert_eq!(read(LargeStringArray::from_iter_values(texts)), expected);
     assert_eq!(read(StringViewArray::from_iter_values(texts)), expected);
     assert_eq!(read(DictionaryArray::<Int8Type>::from_iter(texts)), expected);
+}
+
+#[test]
+fn binary_is_read_as_its_bytes() {
+    let values = [Some(&b"ab"[..]), None, Some(b"longer than twelve bytes"), Some(b"")];
+    let expected = Ok(values[1..].iter().map(|it| it.map(<[u8]>::to_vec)).collect());
+    assert_eq!(read(BinaryArray::from_iter(values).slice(1, 3)), expected);
+    assert_eq!(read(BinaryViewArray::from_iter(values).slice(1, 3)), expected);
+
+    let pairs = FixedSizeBinaryArray::try_from_iter([b"ab", b"cd"].into_iter()).unwrap();
+    assert_eq!(read(pairs), Ok(vec![*b"ab", *b"cd"]));
+    let message = "column `value` in row 2 holds a list of 24 values, but its field has 2";
+    assert_eq!(read::<Option<[u8; 2]>>(BinaryArray::from_iter(values)).unwrap_err(), message);
+}
+
+#[test]
+fn a_map_is_read_as_a_list_of_its_entries() {
+    #[derive(Soa, Debug, PartialEq)]
+    struct Entry {
+        #[soa(formerly = "keys")]
+        key: String,
+        #[soa(formerly = "values")]
+        value: u8,
+    }
+    let values = Int64Array::from(vec![1, 2, 3]);
+    let maps = MapArray::new_from_strings(["a", "b", "c"].into_iter(), &values, &[0, 1, 1, 3]);
+    let entry = |key: &str, value| Entry { key: key.into(), value };
+    let expected = vec![vec![], vec![entry("b", 2), entry("c", 3)]];
+    assert_eq!(read(maps.unwrap().slice(1, 2)), Ok(expected));
+}
+
+#[test]
+fn a_time_is_no_number_since_its_unit_would_be_lost() {
+    let error = read::<i64>(TimestampMicrosecondArray::from(vec![1])).unwrap_err();
+    assert!(error.starts_with("column `value` has the type Timestamp("), "{error}");
 }
 
 #[test]
