@@ -21,6 +21,7 @@ macro_rules! __leaf_serde {
             use $crate::__private::serde::{Vec as __Vec, library as __serde};
 
             impl<$($generics)*> $crate::serde::SerializeRow for $ty where for<'any> Self: __serde::Serialize {
+                #[inline]
                 fn serialize_row<__S: __serde::Serializer>(
                     __row: $crate::Ref<'_, Self>,
                     __serializer: __S,
@@ -47,16 +48,20 @@ macro_rules! __leaf_serde {
     };
 }
 
+#[inline]
 fn write_tuple<S: Serializer, const N: usize>(
     elements: [impl Serialize; N],
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     let mut tuple = serializer.serialize_tuple(N)?;
-    elements.iter().try_for_each(|element| tuple.serialize_element(element))?;
+    for element in &elements {
+        tuple.serialize_element(element)?;
+    }
     tuple.end()
 }
 
 impl<T: SerializeRow, const N: usize> SerializeRow for [T; N] {
+    #[inline]
     fn serialize_row<S: Serializer>(row: Ref<'_, Self>, serializer: S) -> Result<S::Ok, S::Error> {
         write_tuple(row.map(OneRow::<T>), serializer)
     }

@@ -17,6 +17,7 @@ use crate::{AsRow, CloneRow, Columns, Ref, Soa, View};
 pub struct OneRow<'a, T: Soa + 'a>(pub Ref<'a, T>);
 
 impl<T: SerializeRow> Serialize for OneRow<'_, T> {
+    #[inline]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         T::serialize_row(self.0, serializer)
     }

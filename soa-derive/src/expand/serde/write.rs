@@ -97,6 +97,7 @@ pub fn serialize(row: &Row, scope: &Scope) -> TokenStream {
         #hooks
         #[automatically_derived]
         #head {
+            #[inline]
             fn serialize_row<__S: #serializer>(__row: #krate::Ref<'_, Self>, __serializer: __S) -> #result {
                 #by_row
             }
