@@ -2,8 +2,9 @@
 //!
 //! `cargo bench --bench interfaces -- 'section/work'` takes a pattern, as criterion does.
 
+mod composition;
 mod device;
-mod eco;
+mod formats;
 mod host;
 mod rows;
 mod table;
@@ -16,7 +17,8 @@ use table::Table;
 fn main() {
     let mut table = Table::new();
     table.section("host", host::time);
-    table.section("formats", eco::time);
+    table.section("formats", formats::time);
+    table.section("composition", composition::time);
     table.section("algorithms", rows::time);
     table.section("device", device::time);
     table.print();
