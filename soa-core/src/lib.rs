@@ -152,21 +152,6 @@ pub use soa_core_derive::Leaf;
 /// ```
 pub use soa_core_derive::Soa;
 
-/// What generated code and soa-gpu call. It can change in any release.
 #[doc(hidden)]
-pub mod __private {
-    pub mod kernel {
-        pub use crate::kernel::*;
-    }
-    #[cfg(feature = "alloc")]
-    pub use crate::containers::advise_huge_pages;
-    pub use crate::layout::check_structs;
-    pub use crate::members::raw as members;
-    pub use crate::proxy::copy_pod;
-    pub use crate::row::capabilities::{Show, is_eq, is_eq_row, show_struct};
-    pub use crate::row::cursor::{Cursor, Pointer, Unpacker};
-    pub use crate::row::{Same, assert_zeroable, can_flatten, checked_align, pod_shape};
-    #[cfg(feature = "serde")]
-    pub use crate::serde::support as serde;
-    pub use crate::shape::probe::{Checked, Probe, UncheckedInstead, ViaBytemuckInstead, pod_leaf};
-}
+#[path = "private.rs"]
+pub mod __private;

@@ -7,7 +7,7 @@ use syn::{Data, DeriveInput, Fields, Generics, Ident, Lifetime, Member, Path};
 
 use crate::attr::{self, FieldAttrs, RowAttrs};
 use crate::errors::Errors;
-use crate::tokens::{calls_macro, fresh, generated, mentions, replace_self, same_name};
+use crate::tokens::{Names, calls_macro, generated, mentions, replace_self, same_name};
 use crate::{spelling, valid};
 
 pub struct Row<'a> {
@@ -15,6 +15,9 @@ pub struct Row<'a> {
     pub attrs: RowAttrs,
     /// The path of soa-core.
     pub krate: Path,
+    /// A short name for its module `__private`, within the generated impls.
+    pub private: Ident,
+    pub names: Names,
     /// The struct's type, with its generic arguments.
     pub ty: TokenStream,
     /// The struct's generics, with `Self` spelled out.
@@ -31,6 +34,8 @@ pub struct Field<'a> {
     pub member: Member,
     /// The field's type, in a spelling that means the same everywhere.
     pub ty: TokenStream,
+    /// Whether the type calls a macro.
+    pub from_macro: bool,
     /// Whether the type depends on a type parameter, so that its needs become `where` bounds.
     pub generic: bool,
     /// Whether the type names no parameter of any kind, so that it can be checked on its own.
@@ -64,6 +69,9 @@ impl<'a> Row<'a> {
         let arguments = arguments.as_turbofish();
         let ty = quote!(#name #arguments);
 
+        let names = Names::of(input);
+        let expansions = spelling::expansion_trait(input, &names);
+        let has_parameters = !input.generics.params.is_empty();
         let is_parameter = |ident: &Ident| input.generics.type_params().any(|p| p.ident == *ident);
         let is_any_parameter = |ident: &Ident| {
             is_parameter(ident)
@@ -76,13 +84,19 @@ impl<'a> Row<'a> {
                 Member::Named(ident) => ident.set_span(generated(ident.span())),
                 Member::Unnamed(index) => index.span = Span::call_site(),
             }
-            let ty = spelling::field_type(input, &krate, &ty, index, &field.ty);
+            let from_macro = calls_macro(&field.ty);
+            let ty = if from_macro {
+                quote!(<#ty as #expansions<#index>>::Type)
+            } else {
+                spelling::field_type(input, &krate, &ty, &field.ty)
+            };
             Field {
                 attrs: FieldAttrs::parse(&field.attrs, errors),
                 input: field,
                 member,
-                closed: !mentions(&ty, &is_any_parameter),
-                generic: mentions(&ty, &is_parameter),
+                from_macro,
+                closed: !(has_parameters && mentions(&ty, &is_any_parameter)),
+                generic: has_parameters && mentions(&ty, &is_parameter),
                 ty,
             }
         });
@@ -99,6 +113,8 @@ impl<'a> Row<'a> {
         let row = Row {
             input,
             krate,
+            private: names.fresh("__soa"),
+            names,
             attrs,
             ty,
             generics,
@@ -120,7 +136,7 @@ impl<'a> Row<'a> {
     /// parameters in it stand in, as they do for the standard derives.
     pub fn bounded_types(&self, field: &Field) -> Vec<TokenStream> {
         let holds = |name: &Ident| mentions(&field.ty, &|ident| same_name(ident, name));
-        if field.attrs.flatten || calls_macro(&field.input.ty) || !holds(&self.input.ident) {
+        if field.attrs.flatten || field.from_macro || !holds(&self.input.ident) {
             return vec![field.ty.clone()];
         }
         let parameters = self.generics.type_params().map(|parameter| &parameter.ident);
@@ -129,7 +145,7 @@ impl<'a> Row<'a> {
 
     /// A name for a hidden item or parameter, which no field's type can mean.
     pub fn fresh(&self, name: &str) -> Ident {
-        fresh(self.input, name)
+        self.names.fresh(name)
     }
 
     /// The name of a generated type, such as `HitRef`.

@@ -15,20 +15,10 @@ use syn::ext::IdentExt;
 use syn::{DeriveInput, Ident, Path, Type};
 
 use crate::ast::Row;
-use crate::tokens::{calls_macro, fresh, replace_self, same_name};
+use crate::tokens::{Names, replace_self, same_name};
 
-/// The type of field `index` of the struct `row`.
-pub fn field_type(
-    input: &DeriveInput,
-    krate: &Path,
-    row: &TokenStream,
-    index: usize,
-    ty: &Type,
-) -> TokenStream {
-    if calls_macro(ty) {
-        let expanded = expansion_trait(input);
-        return quote!(<#row as #expanded<#index>>::Type);
-    }
+/// The type of a field of the struct `row`, unless it calls a macro.
+pub fn field_type(input: &DeriveInput, krate: &Path, row: &TokenStream, ty: &Type) -> TokenStream {
     let spelled = replace_self(ty, row);
     if is_shielded(input, ty) { spelled } else { quote!(#krate::__private::Same<#spelled>) }
 }
@@ -53,18 +43,19 @@ fn is_shielded(input: &DeriveInput, ty: &Type) -> bool {
     }
 }
 
-fn expansion_trait(input: &DeriveInput) -> Ident {
-    fresh(input, &format!("{}__Field", input.ident.unraw()))
+/// The trait whose `Type` is that of field `INDEX`, for each field whose type calls a macro.
+pub fn expansion_trait(input: &DeriveInput, names: &Names) -> Ident {
+    names.fresh(&format!("{}__Field", input.ident.unraw()))
 }
 
 /// Expands each type that calls a macro, in the scope of the struct and with its `Self`.
 pub fn expansions(row: &Row) -> TokenStream {
-    let types = row.fields.iter().map(|field| &field.input.ty).enumerate();
-    let (indices, types): (Vec<_>, Vec<_>) = types.filter(|(_, ty)| calls_macro(ty)).unzip();
+    let fields = row.fields.iter().enumerate().filter(|(_, field)| field.from_macro);
+    let (indices, types): (Vec<_>, Vec<_>) = fields.map(|(i, field)| (i, &field.input.ty)).unzip();
     if types.is_empty() {
         return TokenStream::new();
     }
-    let (name, ty) = (expansion_trait(row.input), &row.ty);
+    let (name, ty) = (expansion_trait(row.input, &row.names), &row.ty);
     let (parameters, _, bounds) = row.generics.split_for_impl();
     let impls = indices.iter().zip(types).map(|(index, field)| {
         quote!(impl #parameters #name<#index> for #ty #bounds { type Type = #field; })

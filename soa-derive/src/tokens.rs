@@ -2,6 +2,7 @@
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
+use syn::DeriveInput;
 use syn::ext::IdentExt;
 
 /// Whether any identifier in `tokens` passes `test`.
@@ -18,11 +19,33 @@ pub fn same_name(a: &Ident, b: &Ident) -> bool {
     a.unraw() == b.unraw()
 }
 
-/// `name`, lengthened until it hides nothing that `tokens` mention.
-pub fn fresh(tokens: &impl ToTokens, name: &str) -> Ident {
-    let fresh = Ident::new(name, Span::call_site());
-    let taken = mentions(tokens, &|ident| same_name(ident, &fresh));
-    if taken { self::fresh(tokens, &format!("{name}_")) } else { fresh }
+/// The identifiers in a struct, which a generated name must not hide.
+pub struct Names(Vec<String>);
+
+impl Names {
+    pub fn of(input: &DeriveInput) -> Self {
+        fn collect(tokens: TokenStream, names: &mut Vec<String>) {
+            for tree in tokens {
+                match tree {
+                    TokenTree::Ident(ident) => names.push(ident.to_string()),
+                    TokenTree::Group(group) => collect(group.stream(), names),
+                    _ => {}
+                }
+            }
+        }
+        let mut names = Vec::new();
+        collect(input.to_token_stream(), &mut names);
+        Self(names)
+    }
+
+    /// `name`, lengthened until it hides none of them.
+    pub fn fresh(&self, name: &str) -> Ident {
+        if self.0.iter().any(|taken| taken.strip_prefix("r#").unwrap_or(taken) == name) {
+            self.fresh(&format!("{name}_"))
+        } else {
+            Ident::new(name, Span::call_site())
+        }
+    }
 }
 
 /// Whether `tokens` hold `name!(..)`, with any brackets, at any depth.

@@ -7,7 +7,7 @@
 
 use core::marker::PhantomData;
 
-use super::{Leaf, LeafType, Shape};
+use super::{Field, Leaf, LeafType, Shape};
 use crate::Soa;
 
 pub struct Probe<F>(PhantomData<F>);
@@ -52,8 +52,18 @@ unsafe impl<F: bytemuck::Pod> PodColumn<ViaBytemuck> for F {
         &LeafType::Opaque { size: size_of::<F>(), align: align_of::<F>() };
 }
 
-pub const fn pod_leaf<F: PodColumn<Via>, Via: Copy>(_: Via) -> Shape {
-    Shape::of_leaf::<F>(F::TYPE)
+/// A field of a `pod` struct that is one column.
+pub const fn pod_field<F: PodColumn<Via>, Via: Copy>(
+    name: &'static str,
+    offset: usize,
+    _: Via,
+) -> Field {
+    Field::new(name, offset, const { &Shape::of_leaf::<F>(F::TYPE) })
+}
+
+/// A field of any other struct that is one column.
+pub const fn any_field<F>(name: &'static str, offset: usize) -> Field {
+    Field::new(name, offset, const { &Shape::of_any::<F>() })
 }
 
 /// `Checked::<T>::CONSTANTS` evaluates those of `T` if it is `Soa`, and is no error if it is not.

@@ -11,8 +11,8 @@ pub fn impls(row: &Row, owned: &Scope) -> TokenStream {
     if !cfg!(feature = "kernel") || !row.attrs.pod {
         return TokenStream::new();
     }
-    let (krate, ty) = (&row.krate, &row.ty);
-    let kernel = quote!(#krate::__private::kernel);
+    let (krate, private, ty) = (&row.krate, &row.private, &row.ty);
+    let kernel = quote!(#private::kernel);
     let borrowed = owned.with(&row.lifetime);
     let shape = quote!(<#ty as #krate::Soa>::SHAPE);
     let implement =

@@ -12,21 +12,22 @@ pub fn impls(row: &Row) -> TokenStream {
     if !is_open(row) {
         return TokenStream::new();
     }
-    let (krate, ty) = (&row.krate, &row.ty);
+    let (krate, private, ty) = (&row.krate, &row.private, &row.ty);
     let (visitor, access) = (row.fresh("__Visitor"), row.fresh("__Access"));
     let (raw, members) =
-        (quote!(#krate::__private::members), quote!(#krate::members::Members<#visitor, #access>));
+        (quote!(#private::members), quote!(#krate::members::Members<#visitor, #access>));
     let fields = tree(&raw, &row.fields);
 
     let scope = Scope(row.generics.clone());
     let derived = scope.implement(quote!(#raw::Derived for #ty));
-    let mut scope = scope.and(quote!(#visitor)).and(quote!(#access));
-    scope.require(quote!(#fields: #members));
-    let head = scope.implement(quote!(#members for #ty));
+    let scope = scope.and(quote!(#visitor)).and(quote!(#access));
+    let parameters = scope.0.split_for_impl().0;
+    // The bound is not added to the scope, since syn would take long to parse the tree.
+    let bounds = row.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
     quote! {
         #[automatically_derived]
         #derived { type Kind = #raw::Struct; }
-        unsafe #head {
+        unsafe impl #parameters #members for #ty where #(#bounds,)* #fields: #members {
             #[inline]
             unsafe fn walk(__at: &mut #raw::Walk, __visitor: &mut #visitor) {
                 unsafe { <#fields as #members>::walk(__at, __visitor) }

@@ -31,10 +31,12 @@ pub fn row(row: &Row) -> TokenStream {
         Derive::Serialize => serde::serialize(row, &generics),
         Derive::Deserialize => serde::deserialize(row, &generics),
     });
+    let (krate, private) = (&row.krate, &row.private);
     quote! {
         #expansions
         #structs
         const _: () = {
+            use #krate::__private as #private;
             #check
             #proxies
             #storage

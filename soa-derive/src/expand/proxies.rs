@@ -114,24 +114,21 @@ fn build(row: &Row, suffix: &str, value: impl Fn(&Field) -> TokenStream) -> Toke
 
 pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
     let (krate, ty, lifetime) = (&row.krate, &row.ty, &row.lifetime);
-    let as_row = as_row(row, scope);
+    let (private, as_row) = (&row.private, as_row(row, scope));
     let scope = scope.with(lifetime);
     let proxies = quote!(#krate::Proxies<#lifetime>);
 
     let builders = FORMS.iter().map(|form| {
         let (alias, builder) = (ident(form.suffix), ident(form.builder));
         let proxy = scope.apply(&row.sibling(form.suffix));
+        let step = quote!(#private::#builder(__at));
         let value = build(row, form.suffix, |Field { ty, attrs, .. }| {
-            if attrs.flatten {
-                quote!(<#ty as #proxies>::#builder(__at))
-            } else {
-                quote!(#krate::__private::Cursor::#builder(__at))
-            }
+            if attrs.flatten { quote!(<#ty as #proxies>::#builder(__at)) } else { step.clone() }
         });
         quote! {
             type #alias = #proxy;
             #[inline(always)]
-            unsafe fn #builder(__at: &mut #krate::__private::Cursor) -> #proxy {
+            unsafe fn #builder(__at: &mut #private::Cursor) -> #proxy {
                 unsafe { #value }
             }
         }
@@ -144,12 +141,12 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
                 if attrs.flatten {
                     quote!(<#ty as #proxies>::#function(__columns.#member, __to);)
                 } else {
-                    quote!(#krate::__private::Unpacker::#function(__to, __columns.#member);)
+                    quote!(#private::#function(__to, __columns.#member);)
                 }
             });
             quote! {
                 #[inline]
-                fn #function(__columns: #proxy, __to: &mut #krate::__private::Unpacker<'_>) { #(#steps)* }
+                fn #function(__columns: #proxy, __to: &mut #private::Unpacker<'_>) { #(#steps)* }
             }
         });
 

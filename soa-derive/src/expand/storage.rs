@@ -13,9 +13,11 @@ use crate::tokens::generated;
 const MAX_COLUMNS: usize = 1024;
 
 pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
-    let (krate, ty) = (&row.krate, &row.ty);
+    let (krate, private, ty) = (&row.krate, &row.private, &row.ty);
     let (name, pod) = (row.name(), row.attrs.pod);
     let shapes = row.fields.iter().enumerate().map(|(index, field)| field_shape(row, index, field));
+    let probing = (pod && row.fields.iter().any(|field| !field.attrs.flatten))
+        .then(|| quote!(use #private::ViaBytemuckInstead as _;));
     let (pointers, pointers_item) = pointers(row, scope);
     let align = row.attrs.align.map(|(align, span)| {
         let checked =
@@ -28,7 +30,7 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
         if attrs.flatten {
             quote!(<#ty as #krate::Soa>::read_row(__at))
         } else {
-            quote!(#krate::__private::Cursor::read(__at))
+            quote!(#private::read(__at))
         }
     });
     let read = match &row.attrs.built_by {
@@ -39,7 +41,7 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
         if attrs.flatten {
             quote!(<#ty as #krate::Soa>::write_row(&__row.#member, __at);)
         } else {
-            quote!(#krate::__private::Cursor::write(__at, &__row.#member);)
+            quote!(#private::write(__at, &__row.#member);)
         }
     });
 
@@ -62,18 +64,20 @@ pub fn impls(row: &Row, scope: &Scope) -> TokenStream {
         #arrays_item
         #[automatically_derived]
         unsafe #soa {
-            const SHAPE: &'static #krate::shape::Shape =
-                &#krate::shape::Shape::of_struct::<Self>(#name, #pod, &[#(#shapes),*]);
+            const SHAPE: &'static #krate::shape::Shape = {
+                #probing
+                &#krate::shape::Shape::of_struct::<Self>(#name, #pod, &[#(#shapes),*])
+            };
             #align
             type Pointers = #pointers;
             type Arrays<const #len: ::core::primitive::usize> = #arrays;
 
             #[inline(always)]
-            unsafe fn read_row(__at: &mut #krate::__private::Cursor) -> Self {
+            unsafe fn read_row(__at: &mut #private::Cursor) -> Self {
                 unsafe { #read }
             }
             #[inline(always)]
-            unsafe fn write_row(__row: &Self, __at: &mut #krate::__private::Cursor) {
+            unsafe fn write_row(__row: &Self, __at: &mut #private::Cursor) {
                 unsafe { #(#writes)* }
             }
         }
@@ -117,17 +121,8 @@ fn arrays(row: &Row, scope: &Scope, len: &Ident) -> (TokenStream, TokenStream) {
 }
 
 fn field_shape(row: &Row, index: usize, field: &Field) -> TokenStream {
-    let (krate, member, ty) = (&row.krate, &field.member, &field.ty);
+    let (krate, private, member, ty) = (&row.krate, &row.private, &field.member, &field.ty);
     let name = member_name(member);
-    let shape = match (field.attrs.flatten, row.attrs.pod) {
-        (true, true) => quote!(#krate::__private::pod_shape::<#ty>()),
-        (true, false) => quote!(<#ty as #krate::Soa>::SHAPE),
-        (false, true) => quote!(&#krate::__private::pod_leaf::<#ty, _>({
-            use #krate::__private::ViaBytemuckInstead as _;
-            #krate::__private::Probe::<#ty>::VIA
-        })),
-        (false, false) => quote!(&#krate::shape::Shape::of_any::<#ty>()),
-    };
     let before = row.attrs.scalars_of.as_ref().zip(field.attrs.before.as_ref()).map(|(of, before)| {
         let name = member_name(before);
         // The offset is only a proof that the row has such a field.
@@ -138,7 +133,16 @@ fn field_shape(row: &Row, index: usize, field: &Field) -> TokenStream {
         Some(_) => quote!(#index * ::core::mem::size_of::<#ty>()),
         None => quote!(::core::mem::offset_of!(Self, #member)),
     };
-    let plain = quote!(#krate::shape::Field::new(#name, #offset, #shape) #before);
+    let nested = |shape| quote!(#krate::shape::Field::new(#name, #offset, #shape));
+    let mut plain = match (field.attrs.flatten, row.attrs.pod) {
+        (true, true) => nested(quote!(#private::pod_shape::<#ty>())),
+        (true, false) => nested(quote!(<#ty as #krate::Soa>::SHAPE)),
+        (false, true) => {
+            quote!(#private::pod_field::<#ty, _>(#name, #offset, #private::Probe::<#ty>::VIA))
+        }
+        (false, false) => quote!(#private::any_field::<#ty>(#name, #offset)),
+    };
+    plain.extend(before);
     let default = match default {
         None if formerly.is_empty() => return plain,
         None => quote!(::core::option::Option::None),
@@ -154,7 +158,7 @@ fn default_writer(row: &Row, field: &Field) -> Option<TokenStream> {
     let write = if field.attrs.flatten {
         quote!(<#ty as #krate::Soa>::write_row(&__value, __at))
     } else {
-        quote!(#krate::__private::Cursor::write::<#ty>(__at, &__value))
+        quote!(#krate::__private::write::<#ty>(__at, &__value))
     };
     let cursor = Ident::new("__at", Span::mixed_site());
     Some(quote! {
