@@ -1,81 +1,36 @@
-//! The CPU time that `cargo check` takes for 50 structs of 12 fields, beside soa-rs.
+//! The CPU time that the compiler takes, beside the peers. It needs a Unix system.
 //!
-//! It writes one crate for each contender, builds the dependencies, and then checks each crate in
-//! turn, several times, with no incremental state. Run it with `cargo bench --bench compile`.
+//! `cargo bench --bench compile` times the derive, and with `-- clean` a program's first build.
+
+mod clean;
+mod derive;
 
 use std::error::Error;
-use std::fmt::Write;
-use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-const STRUCTS: usize = 50;
-const FIELDS: [&str; 12] =
-    ["f32", "f32", "f32", "f64", "f64", "u8", "u16", "u32", "u64", "i32", "i64", "bool"];
-const ROUNDS: usize = 9;
-
-struct Contender {
-    name: &'static str,
-    imports: &'static str,
-    attributes: &'static str,
-}
-
-/// The last one is the reference.
-const CONTENDERS: [Contender; 4] = [
-    Contender { name: "no-derive", imports: "", attributes: "" },
-    Contender { name: "ours", imports: "use soa_core::Soa;", attributes: "#[derive(Soa)]" },
-    Contender {
-        name: "ours-pod",
-        imports: "use soa_core::Soa;",
-        attributes: "#[derive(Soa)] #[soa(pod)]",
-    },
-    Contender {
-        name: "with-soa-rs",
-        imports: "use soa_rs::Soars;",
-        attributes: "#[derive(Soars)]",
-    },
-];
-
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-impl Contender {
-    /// Writes the crate. That also marks it as changed, so that cargo checks it again.
-    fn write(&self, root: &Path) -> Result<()> {
-        let mut source = format!("{}\n", self.imports);
-        for row in 0..STRUCTS {
-            writeln!(source, "{}\npub struct Row{row} {{", self.attributes)?;
-            for (i, ty) in FIELDS.iter().enumerate() {
-                writeln!(source, "    pub field{i}: {ty},")?;
-            }
-            writeln!(source, "}}")?;
-        }
-        let soa_core = Path::new(env!("CARGO_MANIFEST_DIR")).join("../soa-core");
-        let manifest = format!(
-            "[package]\nname = {:?}\nedition = \"2024\"\n\n\
-             [dependencies]\nsoa-core = {{ path = {soa_core:?} }}\nsoa-rs = \"=1.0.1\"\n",
-            self.name
-        );
-        let folder = root.join(self.name);
-        fs::create_dir_all(folder.join("src"))?;
-        fs::write(folder.join("Cargo.toml"), manifest)?;
-        Ok(fs::write(folder.join("src/lib.rs"), source)?)
+/// The CPU seconds that cargo takes in `root`, its own included, with no incremental state.
+fn cargo(root: &Path, arguments: &[&str]) -> Result<f64> {
+    let before = cpu_seconds_of_children()?;
+    let status = Command::new(env!("CARGO"))
+        .arg("--quiet")
+        .args(arguments)
+        .env("CARGO_INCREMENTAL", "0")
+        .env("CARGO_TARGET_DIR", root.join("target"))
+        .current_dir(root)
+        .status()?;
+    if !status.success() {
+        return Err(format!("cargo {arguments:?} failed in {}", root.display()).into());
     }
+    Ok(cpu_seconds_of_children()? - before)
+}
 
-    /// The CPU seconds of one check, cargo's own included.
-    fn check(&self, root: &Path) -> Result<f64> {
-        self.write(root)?;
-        let before = cpu_seconds_of_children()?;
-        let status = Command::new(env!("CARGO"))
-            .args(["check", "--quiet", "--package", self.name])
-            .env("CARGO_INCREMENTAL", "0")
-            .env("CARGO_TARGET_DIR", root.join("target"))
-            .current_dir(root)
-            .status()?;
-        if !status.success() {
-            return Err(format!("`cargo check` of {} failed", self.name).into());
-        }
-        Ok(cpu_seconds_of_children()? - before)
-    }
+/// The line of a manifest that depends on one of this repository's crates.
+fn ours(name: &str) -> String {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name);
+    format!("{name} = {{ path = {path:?} }}\n")
 }
 
 #[cfg(unix)]
@@ -100,30 +55,12 @@ fn cpu_seconds_of_children() -> Result<f64> {
 }
 
 fn main() -> Result<()> {
-    // `cargo test --all-targets` runs benchmarks too, without this argument.
-    if !std::env::args().any(|argument| argument == "--bench") {
-        return Ok(());
+    let given = |word| std::env::args().any(|argument| argument == word);
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    // `cargo test --all-targets` runs benchmarks too, without `--bench`.
+    match (given("--bench"), given("clean")) {
+        (false, _) => Ok(()),
+        (true, false) => derive::time(&folder.join("compile-cost")),
+        (true, true) => clean::time(&folder.join("clean-builds")),
     }
-    let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("compile-cost");
-    CONTENDERS.iter().try_for_each(|contender| contender.write(&root))?;
-    let members = CONTENDERS.map(|contender| contender.name);
-    fs::write(
-        root.join("Cargo.toml"),
-        format!("[workspace]\nresolver = \"3\"\nmembers = {members:?}\n"),
-    )?;
-
-    let mut times = CONTENDERS.map(|_| Vec::new());
-    for _ in 0..=ROUNDS {
-        for (contender, times) in CONTENDERS.iter().zip(&mut times) {
-            times.push(contender.check(&root)?);
-        }
-    }
-    // The first round also built the dependencies.
-    let medians =
-        times.map(|mut times| *times[1..].select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1);
-    println!("| crate | CPU seconds | against soa-rs |\n|---|---|---|");
-    for (name, median) in members.iter().zip(medians) {
-        println!("| {name} | {median:.3} | {:.2} |", median / medians[medians.len() - 1]);
-    }
-    Ok(())
 }
