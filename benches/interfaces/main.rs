@@ -2,11 +2,11 @@
 //!
 //! `cargo bench --bench interfaces -- 'section/work'` takes a pattern, as criterion does.
 
+mod algorithms;
 mod composition;
 mod device;
 mod formats;
 mod host;
-mod rows;
 mod table;
 #[allow(dead_code)]
 #[path = "../common/timing.rs"]
@@ -19,7 +19,7 @@ fn main() {
     table.section("host", host::time);
     table.section("formats", formats::time);
     table.section("composition", composition::time);
-    table.section("algorithms", rows::time);
+    table.section("algorithms", algorithms::time);
     table.section("device", device::time);
     table.print();
 }

@@ -1,3 +1,0 @@
-use crate::Table;
-
-pub fn time(_: &mut Table) {}
