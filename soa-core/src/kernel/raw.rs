@@ -2,7 +2,9 @@
 
 use core::ptr::NonNull;
 
-use crate::slice::column::transpose;
+use crate::bulk::Index;
+use crate::shape::columns;
+use crate::slice::column::{indexed, transpose};
 use crate::slice::table::Table;
 use crate::{AsRow, Mut, PodRow, Ref, Soa, SoaSlice, View, ViewMut};
 
@@ -82,6 +84,32 @@ impl<T: Soa> RawView<T> {
 }
 
 impl<T: PodRow> RawView<T> {
+    /// Sets column `k` from row `first` on to that of `from` at each index. All those rows must be in
+    /// host memory, and nothing else may use the values that are written.
+    #[inline]
+    pub unsafe fn gather_column(
+        &self,
+        k: usize,
+        first: usize,
+        from: &Self,
+        indices: &[impl Index],
+    ) {
+        let (column, from) = (&columns::<T>()[k..=k], (&from.starts()[k..=k], from.len));
+        // SAFETY: the caller's promise.
+        unsafe {
+            let to = [self.starts()[k].add(first * column[0].size)];
+            indexed::gather(column, from, &to, indices, &transpose::ColumnSet::EMPTY);
+        }
+    }
+
+    /// Sets column `k` at each index in turn to the next value of `from`, with the same promise.
+    #[inline]
+    pub unsafe fn scatter_column(&self, k: usize, from: &Self, indices: &[impl Index]) {
+        let to = (&self.starts()[k..=k], self.len);
+        // SAFETY: the caller's promise.
+        unsafe { indexed::scatter(&columns::<T>()[k..=k], &from.starts()[k..=k], to, indices) }
+    }
+
     /// Both must have room for the rows in host memory, and be apart. The structs must be live.
     #[inline]
     pub unsafe fn write_structs(self, from: NonNull<T>) {

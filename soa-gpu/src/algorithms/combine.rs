@@ -19,6 +19,8 @@ use crate::rows::private::{Outcome, Program};
 )]
 pub unsafe trait Combine<T>: 'static {
     #[doc(hidden)]
+    const COMMUTES: bool = false;
+    #[doc(hidden)]
     fn apply(first: T, second: T) -> Outcome<T>;
     #[doc(hidden)]
     fn recipe() -> Recipe;
@@ -57,7 +59,7 @@ pub(super) const fn numbers<T: PodRow>(k: usize) -> Option<Numbers> {
 }
 
 macro_rules! fieldwise {
-    ($($(#[$doc:meta])* $name:ident $function:literal |$a:ident, $b:ident| $integers:expr, $floats:expr;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident $function:literal $commutes:literal |$a:ident, $b:ident| $integers:expr, $floats:expr;)*) => {$(
         $(#[$doc])*
         ///
         /// It takes numbers, and structs and arrays of numbers, in which each is combined with its like.
@@ -85,6 +87,8 @@ macro_rules! fieldwise {
 
         // SAFETY: both sides combine each number with its like.
         unsafe impl<T: PodRow> Combine<T> for $name {
+            const COMMUTES: bool = $commutes;
+
             #[inline(always)]
             fn apply(mut first: T, second: T) -> Outcome<T> {
                 let (to, from) = ((&raw mut first).cast(), (&raw const second).cast());
@@ -124,9 +128,9 @@ macro_rules! fieldwise {
 
 fieldwise! {
     /// Adds. Integers wrap.
-    Sum "add" |a, b| a.wrapping_add(b), *a + b;
+    Sum "add" true |a, b| a.wrapping_add(b), *a + b;
     /// Takes the smaller, and the earlier of equal ones. A number beats a NaN.
-    Min "min" |a, b| b.min(*a), if b < *a || a.is_nan() { b } else { *a };
+    Min "min" false |a, b| b.min(*a), if b < *a || a.is_nan() { b } else { *a };
     /// Takes the larger, and the earlier of equal ones. A number beats a NaN.
-    Max "max" |a, b| b.max(*a), if b > *a || a.is_nan() { b } else { *a };
+    Max "max" false |a, b| b.max(*a), if b > *a || a.is_nan() { b } else { *a };
 }

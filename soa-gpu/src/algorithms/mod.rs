@@ -48,7 +48,7 @@ pub use combine::Recipe;
 pub use combine::{Combine, Max, Min, Sum};
 pub use device::{compile, compile_with};
 pub use moves::{fill, filter, gather, scatter};
-pub(crate) use native::SortMemory;
+pub(crate) use native::{SortMemory, group};
 pub(crate) use rows::{Form, Table};
 pub use rows::{Key, Rows, RowsMut, Unsigned, Vector};
 pub use scans::{exclusive_scan, inclusive_scan, reduce, reduce_by_key, reduce_into};

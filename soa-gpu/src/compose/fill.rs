@@ -5,7 +5,7 @@ use soa_core::PodRow;
 
 use super::DeviceAssociation;
 use crate::algorithms::{
-    Call, Form, Rows, Sum, Table, Unsigned, argsort_in, gather, histogram_in, inclusive_scan,
+    Call, Form, Rows, Sum, Table, Unsigned, argsort_in, gather, group, histogram_in, inclusive_scan,
 };
 use crate::borrows::{OnDevice, Span};
 use crate::vec::Length;
@@ -36,9 +36,14 @@ impl<T: PodRow + Send + Sync> DeviceAssociation<T> {
         let (key_of, rows) = (Table::of(key_of), Table::of(rows));
         call.matched(&key_of)?;
         call.matched(&rows)?;
-        let (device, capacity) = (&call.device()?, call.most());
+        let (device, capacity, integers) = (&call.device()?, call.most(), key_of.integers());
         let (key_of, rows) = (columns(&call, key_of, device)?, columns(&call, rows, device)?);
         let all = Self::with_room(&call, device, keys, capacity, false)?;
+        if call.on_device().is_none() {
+            let to = (all.form.offsets.part(1, keys), all.form.rows);
+            // SAFETY: the call has these arguments, and nothing else has the new room for its rows.
+            return unsafe { group(&call, to, (integers, rows.room.form)) }.map(|()| all);
+        }
 
         // A step that fails leaves its output as it was. Each starts empty, so the next does nothing,
         // and the offsets never count a row that was not written.

@@ -3,67 +3,24 @@
 //! Each unsafe function needs the arguments of its `Call`, which is not `on_device`, with the outputs
 //! borrowed mutably.
 
-mod keys;
+mod counts;
 mod moves;
+mod parts;
 mod scan;
+mod sort;
 
 use std::ops::Range;
 
-pub use keys::{SortMemory, argsort, histogram, sort_by_key};
+pub use counts::{group, histogram};
 pub use moves::{fill, filter, gather, scatter};
 pub use scan::scan;
+pub use sort::{SortMemory, argsort, sort_by_key};
 
 use super::rows::Integers;
+use crate::backend::Memory;
 use crate::borrows::pointer;
 use crate::vec::Problem;
-
-/// The most parts that rows are shared out in.
-const PARTS: usize = 64;
-/// A part has a multiple of this many rows. Fewer are done sooner than a thread can wake.
-const GRAIN: usize = 1 << 14;
-
-/// Rows in consecutive parts. They depend on nothing but the number of rows, so that floats are always
-/// combined in the same order.
-#[derive(Clone, Copy)]
-struct Parts {
-    rows: usize,
-    each: usize,
-}
-
-impl Parts {
-    fn of(rows: usize) -> Self {
-        Self { rows, each: rows.div_ceil(PARTS).next_multiple_of(GRAIN).max(GRAIN) }
-    }
-
-    fn count(self) -> usize {
-        self.rows.div_ceil(self.each)
-    }
-
-    fn range(self, part: usize) -> Range<usize> {
-        part * self.each..self.rows.min((part + 1) * self.each)
-    }
-
-    /// Calls `work` with the rows and the slot of each part, on all cores.
-    fn with<R: Send>(self, slots: &mut [R; PARTS], work: impl Fn(Range<usize>, &mut R) + Sync) {
-        share(&mut slots[..self.count()], 0, &|part, slot| work(self.range(part), slot));
-    }
-
-    fn run(self, work: impl Fn(Range<usize>) + Sync) {
-        self.with(&mut [(); PARTS], |range, ()| work(range));
-    }
-}
-
-fn share<R: Send>(slots: &mut [R], first: usize, work: &(dyn Fn(usize, &mut R) + Sync)) {
-    match slots {
-        [] => {}
-        [slot] => work(first, slot),
-        _ => {
-            let (head, tail) = slots.split_at_mut(slots.len() / 2);
-            let second = first + head.len();
-            rayon_core::join(|| share(head, first, work), || share(tail, second, work));
-        }
-    }
-}
+use crate::{Device, Result};
 
 /// Evaluates `$body` with `$ty` as the unsigned type of this size.
 macro_rules! by_size {
@@ -94,26 +51,17 @@ impl Integers {
         pointer(self.address).as_ptr().cast::<I>().wrapping_add(i)
     }
 
-    /// Finds the first of `rows` indices that is not below `len`.
-    ///
-    /// # Safety
-    ///
-    /// As for [`slice`](Self::slice).
-    unsafe fn check(self, rows: usize, len: usize) -> Result<(), Problem> {
-        let mut found = [None; PARTS];
-        Parts::of(rows).with(&mut found, |range, found| {
-            by_size!(self.size, I => {
-                // SAFETY: the caller's promise.
-                let indices = unsafe { self.slice::<I>(range.clone()) };
-                if indices.iter().fold(0, |most, &index| index.max(most)) as usize >= len {
-                    *found = range.zip(indices.iter().map(|&index| index as usize)).find(|&(_, index)| index >= len);
-                }
-            });
-        });
-        found
-            .into_iter()
-            .flatten()
-            .next()
-            .map_or(Ok(()), |(row, index)| Err(Problem::Index { row, index, len }))
+    /// Room for `len` of this size, which lasts as long as the memory.
+    fn spare(device: &Device, len: usize, size: usize) -> Result<(Memory, Self)> {
+        let memory = device.runtime().allocate(len.saturating_mul(size), 128, false)?;
+        let address = memory.address();
+        Ok((memory, Self { address, size }))
     }
+}
+
+/// Fails with the first index that is not below `len`.
+#[cold]
+fn first_outside(indices: impl Iterator<Item = usize>, len: usize) -> Result<(), Problem> {
+    let found = indices.enumerate().find(|&(_, index)| index >= len);
+    found.map_or(Ok(()), |(row, index)| Err(Problem::Index { row, index, len }))
 }

@@ -4,16 +4,19 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use soa_core::__private::kernel::RawView;
+use soa_core::__private::kernel::{RawView, vectorised};
 use soa_core::PodRow;
 
-use super::{Parts, by_size};
+use super::by_size;
+use super::parts::{PARTS, Parts, STEP};
 use crate::algorithms::call::{Call, Sizes, Stop};
 use crate::algorithms::rows::{Form, Integers};
 use crate::algorithms::scans::Mode;
 use crate::algorithms::{Combine, Recipe};
 use crate::borrows::Span;
 use crate::{Cause, Result};
+
+const LANES: usize = 32;
 
 /// Reads and writes the rows of one layout, with no test for the other. Each needs a row that it may use.
 trait Access<T>: Copy {
@@ -92,10 +95,22 @@ impl<T: PodRow, Op: Combine<T>> Joiner<T, Op> {
         }
     }
 
-    /// Combines some rows, in four stretches at once so that no step waits for the last.
+    /// Combines some rows, in four stretches at once so that no step waits for the last. Small
+    /// values that commute take turns in the lanes of vectors instead.
     unsafe fn reduce(&self, rows: impl Access<T>, Range { start, end }: Range<usize>) -> T {
         // SAFETY: the caller has these rows, of which there is at least one.
         let get = |i| unsafe { rows.get(i) };
+        if const { Op::COMMUTES && size_of::<T>() <= 16 } && end - start >= LANES {
+            return vectorised(|| {
+                let mut lanes: [T; LANES] = std::array::from_fn(|k| get(start + k));
+                let rest = end - (end - start) % LANES;
+                for i in (start + LANES..rest).step_by(LANES) {
+                    (0..LANES).for_each(|k| lanes[k] = self.join(i, copy(&lanes[k]), get(i + k)));
+                }
+                let all = lanes.into_iter().chain((rest..end).map(get));
+                all.reduce(|a, b| self.join(start, a, b)).expect("there are lanes")
+            });
+        }
         let quarter = (end - start) / 4;
         let (mut result, mut next) = (get(start), start + 1);
         if quarter > 0 {
@@ -145,17 +160,21 @@ struct Part<T> {
     failure: Option<(usize, Cause)>,
 }
 
-/// Calls `visit` with each position in `range` whose key differs from the one before, or has none.
-unsafe fn each_start(keys: Integers, range: Range<usize>, mut visit: impl FnMut(usize)) {
-    if range.start == 0 {
-        visit(0);
-    }
+/// How many runs of keys start in `range`, and where the last does. With none, that is its start.
+///
+/// # Safety
+///
+/// The keys up to the end of the range are in host memory, and it has at least one.
+unsafe fn starts(keys: Integers, range: Range<usize>) -> (usize, usize) {
     let first = range.start.saturating_sub(1);
     by_size!(keys.size, K => {
-        // SAFETY: the caller has the keys up to the end of the range.
-        let pairs = unsafe { keys.slice::<K>(first..range.end) }.windows(2);
-        (first + 1..).zip(pairs).filter(|(_, pair)| pair[0] != pair[1]).for_each(|(i, _)| visit(i));
-    });
+        // SAFETY: the caller's promise.
+        let keys = unsafe { keys.slice::<K>(first..range.end) };
+        let differ = || keys.iter().zip(&keys[1..]).map(|(a, b)| a != b);
+        let runs = vectorised(|| differ().map(u32::from).sum::<u32>()) as usize;
+        let last = if runs > 0 { differ().rposition(|it| it) } else { None };
+        (runs + usize::from(range.start == 0), last.map_or(range.start, |at| first + at + 1))
+    })
 }
 
 pub unsafe fn scan<T: PodRow + Send + Sync, Op: Combine<T>>(
@@ -180,14 +199,20 @@ unsafe fn run<T: PodRow + Send + Sync, Op: Combine<T>>(
     len: usize,
     mode: Mode<T>,
 ) -> Result<(), Stop> {
-    let parts = Parts::of(len);
-    let mut slots = std::array::from_fn(|_| Part { value: None, runs: 0, failure: None });
+    let cost = size_of::<T>() + if let Recipe::Function(_) = Op::recipe() { 4 * STEP } else { 0 };
+    let parts = match mode {
+        Mode::Reduce(_) => Parts::short(len, cost),
+        _ => Parts::of(len, cost + STEP),
+    };
+    let mut slots: [_; PARTS] =
+        std::array::from_fn(|_| Part { value: None, runs: 0, failure: None });
+    let slots = &mut slots[..parts.count()];
     let (initial, is_scan) = match &mode {
         Mode::Reduce(initial) => (Some(copy(initial)), false),
         Mode::Exclusive(initial) => (Some(copy(initial)), true),
         other => (None, matches!(other, Mode::Inclusive)),
     };
-    parts.with(&mut slots, |range, part: &mut Part<T>| {
+    parts.with(slots, |range, part: &mut Part<T>| {
         // Nothing comes after the last part of a scan.
         if is_scan && range.end == len {
             return;
@@ -196,7 +221,7 @@ unsafe fn run<T: PodRow + Send + Sync, Op: Combine<T>>(
         // SAFETY: the caller's promise, and the part has rows from its last start on.
         unsafe {
             if let Mode::ByKey { keys, .. } = mode {
-                each_start(keys, range.clone(), |i| (last, part.runs) = (i, part.runs + 1));
+                (part.runs, last) = starts(keys, range.clone());
             }
             part.value = Some(joiner.reduce(rows, last..range.end));
         }
@@ -204,7 +229,7 @@ unsafe fn run<T: PodRow + Send + Sync, Op: Combine<T>>(
     });
 
     let (joiner, mut total, mut runs) = (Joiner::<T, Op>::new(), initial, 0);
-    for (k, part) in slots[..parts.count()].iter_mut().enumerate() {
+    for (k, part) in slots.iter_mut().enumerate() {
         let own = std::mem::replace(&mut part.value, total.as_ref().map(copy));
         total = own
             .map(|own| joiner.after(parts.range(k).start, total.filter(|_| part.runs == 0), own));
@@ -221,9 +246,8 @@ unsafe fn run<T: PodRow + Send + Sync, Op: Combine<T>>(
         call.resizing(written, || {
             match total {
                 Some(total) if matches!(mode, Mode::Reduce(_)) => out.set(0, total),
-                _ => parts.with(&mut slots, |range, part| {
-                    write::<T, Op>(out, rows, range, len, &mode, part)
-                }),
+                _ => parts
+                    .with(slots, |range, part| write::<T, Op>(out, rows, range, len, &mode, part)),
             }
             let failures = slots.iter().filter_map(|part| part.failure).chain(joiner.failure.get());
             match (failures.min_by_key(|&(row, _)| row), Op::recipe()) {
@@ -245,26 +269,29 @@ unsafe fn write<T: PodRow, Op: Combine<T>>(
     mode: &Mode<T>,
     part: &mut Part<T>,
 ) {
-    let (joiner, mut before) = (Joiner::<T, Op>::new(), part.value.take());
+    let (joiner, before) = (Joiner::<T, Op>::new(), part.value.take());
     // SAFETY: the caller's promise. A run is written by the part in which the next starts, or by the last.
     unsafe {
         match *mode {
-            Mode::ByKey { keys, unique } => {
-                let (mut start, mut runs) = (range.start, part.runs);
-                let mut end_run = |end: usize| {
-                    let value = (start..end)
-                        .fold(before.take(), |it, i| Some(joiner.after(i, it, rows.get(i))));
-                    if let Some(value) = value {
-                        out.set(runs - 1, value);
-                        by_size!(keys.size, K => unique.at::<K>(runs - 1).write(keys.at::<K>(end - 1).read()));
+            Mode::ByKey { keys, unique } => by_size!(keys.size, K => {
+                let (keys, mut run) = (keys.slice::<K>(0..len), part.runs.saturating_sub(1));
+                // The first part starts a run, and the others go on with one.
+                let next = range.start + usize::from(before.is_none());
+                let (mut key, mut value) = (keys[next - 1], before.unwrap_or_else(|| rows.get(0)));
+                for (i, &own) in (next..).zip(&keys[next..range.end]) {
+                    if own == key {
+                        value = joiner.join(i, value, rows.get(i));
+                    } else {
+                        out.set(run, std::mem::replace(&mut value, rows.get(i)));
+                        unique.at::<K>(run).write(std::mem::replace(&mut key, own));
+                        run += 1;
                     }
-                    (start, runs) = (end, runs + 1);
-                };
-                each_start(keys, range.clone(), &mut end_run);
-                if range.end == len {
-                    end_run(len);
                 }
-            }
+                if range.end == len {
+                    out.set(run, value);
+                    unique.at::<K>(run).write(key);
+                }
+            }),
             Mode::Exclusive(_) => joiner.scan::<true>(out, rows, range, before),
             _ => joiner.scan::<false>(out, rows, range, before),
         }

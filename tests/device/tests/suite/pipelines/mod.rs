@@ -6,7 +6,7 @@ mod sorting;
 mod vectors;
 
 use libtest_mimic::Trial;
-use soa_core::{PodRow, SoaVec};
+use soa_core::{Collection, PodRow, SoaVec};
 use soa_device_tests::rows::{Hit, hit};
 use soa_gpu::{Backend, Device, DeviceCollection, DeviceVec};
 
@@ -21,7 +21,7 @@ pub fn trials(device: &Device, can_run: bool) -> Vec<Trial> {
 /// rows that each block takes several tiles.
 fn lengths(device: &Device) -> Vec<usize> {
     match device.backend() {
-        Backend::Cpu => vec![0, 1, 33, 35_003],
+        Backend::Cpu => vec![0, 1, 33, 60_003],
         Backend::Cuda | Backend::Hip if !crate::fakes::loaded() => {
             vec![0, 1, 33, 4096, 8501, 8_500_001]
         }
@@ -30,7 +30,7 @@ fn lengths(device: &Device) -> Vec<usize> {
 }
 
 /// The same well-mixed bits on every run.
-fn noise(i: usize) -> u64 {
+pub fn noise(i: usize) -> u64 {
     let x = (i as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     (x ^ x >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93).rotate_left(32)
 }
@@ -39,8 +39,8 @@ fn hits(len: usize) -> Vec<Hit> {
     (0..len).map(hit).collect()
 }
 
-fn upload<T: PodRow + Clone>(device: &Device, rows: &[T]) -> DeviceCollection<T> {
-    device.upload(&SoaVec::from(rows)).unwrap()
+pub fn upload<T: PodRow>(device: &Device, rows: &[T]) -> DeviceCollection<T> {
+    device.upload(&Collection::from_structs(rows, ())).unwrap()
 }
 
 /// A vector with these rows, and room for more.
@@ -52,7 +52,7 @@ fn vector<T: PodRow + Clone>(device: &Device, rows: &[T]) -> DeviceVec<T> {
 
 #[track_caller]
 fn assert_rows<T: PodRow + PartialEq + std::fmt::Debug>(
-    found: soa_gpu::Result<soa_core::Collection<T>>,
+    found: soa_gpu::Result<Collection<T>>,
     expected: &[T],
 ) {
     let found = found.unwrap().to_vec();

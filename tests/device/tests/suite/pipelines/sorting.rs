@@ -3,15 +3,21 @@
 use std::cmp::Ordering;
 
 use libtest_mimic::Trial;
+use soa_core::Association;
 use soa_device_tests::assert_fails;
 use soa_device_tests::rows::{Charge, Nothing, hit};
-use soa_gpu::algorithms::{Key, argsort, sort_by_column, sort_by_key};
-use soa_gpu::{Device, DeviceArray, DeviceCollection, DeviceVec};
+use soa_gpu::algorithms::{Key, argsort, histogram, sort_by_column, sort_by_key};
+use soa_gpu::{Backend, Device, DeviceArray, DeviceAssociation, DeviceCollection, DeviceVec};
 
 use super::{assert_no_allocation, assert_rows, hits, lengths, noise, upload, vector};
 
 pub fn trials(device: &Device, can_run: bool) -> Vec<Trial> {
-    crate::trials![device, can_run; rows_sort_stably_by_narrow_keys, wide_keys_sort_too]
+    let mut all =
+        crate::trials![device, can_run; rows_sort_stably_by_narrow_keys, wide_keys_sort_too];
+    if device.backend() == Backend::Cpu {
+        all.extend(crate::trials![device, true; threads_share_many_keys]);
+    }
+    all
 }
 
 #[track_caller]
@@ -66,4 +72,27 @@ fn wide_keys_sort_too(device: &Device) {
         (0..2100).map(|i| (noise(i) & 0xc000_0100_0000_0003).cast_signed()).collect();
     check(device, &keys, i64::cmp);
     check(device, &[1e300, -0.0, f64::NEG_INFINITY, 0.1, 0.0, -0.1], f64::total_cmp);
+}
+
+fn threads_share_many_keys(device: &Device) {
+    const LEN: usize = 132_001;
+    let close = Vec::from_iter((0..LEN).map(|i| (noise(i) % 999) as i16 - 500));
+    // Most fall in one bucket, and many are equal.
+    let far = Vec::from_iter((0..LEN).map(|i| noise(i / 2).cast_signed() >> (i % 64)));
+    fn assert_sorts<K: Key + Clone + Ord>(keys: &[K]) {
+        let mut order = vec![0_usize; LEN];
+        argsort(&mut order, keys).unwrap();
+        assert!(order.is_sorted_by(|&a, &b| (&keys[a], a) < (&keys[b], b)));
+    }
+    assert_sorts(&close);
+    assert_sorts(&far);
+
+    let keys = Vec::from_iter(close.iter().map(|key| key.unsigned_abs()));
+    let (mut counts, positions) = (vec![0_u32; 501], Vec::from_iter(0..LEN as u32));
+    histogram(&mut counts, &keys).unwrap();
+    let found = DeviceAssociation::from_pairs(501, &upload(device, &keys), &positions).unwrap();
+    let pairs = keys.iter().map(|&key| key.into()).zip(positions);
+    let expected = Association::from_pairs(501, pairs).unwrap();
+    assert!(found.download().unwrap().as_bytes() == expected.as_bytes());
+    assert!(expected.offsets().windows(2).map(|pair| pair[1] - pair[0]).eq(counts));
 }
