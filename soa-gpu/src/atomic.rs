@@ -39,7 +39,7 @@ use soa_core::__private::kernel::{KernelType, Type, kind};
 /// count::run(&[0u32; 3]);
 /// ```
 #[repr(transparent)]
-pub struct Atomic<T: AtomicNumber>(UnsafeCell<T>);
+pub struct Atomic<T>(UnsafeCell<T>);
 
 // SAFETY: every access through a shared reference is atomic.
 unsafe impl<T: AtomicNumber> Sync for Atomic<T> {}
@@ -58,30 +58,16 @@ unsafe impl<T: AtomicNumber> KernelType for Atomic<T> {
 pub trait AtomicNumber: sealed::Operations + KernelType + Copy + Send + Sync + 'static {}
 
 mod sealed {
-    use super::{Atomic, AtomicNumber};
+    use super::Atomic;
 
     pub trait Operations: Sized {
-        fn load(at: &Atomic<Self>) -> Self
-        where
-            Self: AtomicNumber;
-        fn store(at: &Atomic<Self>, value: Self)
-        where
-            Self: AtomicNumber;
-        fn exchange(at: &Atomic<Self>, expected: Self, new: Self) -> Self
-        where
-            Self: AtomicNumber;
-        fn add(at: &Atomic<Self>, value: Self) -> Self
-        where
-            Self: AtomicNumber;
-        fn sub(at: &Atomic<Self>, value: Self) -> Self
-        where
-            Self: AtomicNumber;
-        fn least(at: &Atomic<Self>, value: Self) -> Self
-        where
-            Self: AtomicNumber;
-        fn most(at: &Atomic<Self>, value: Self) -> Self
-        where
-            Self: AtomicNumber;
+        fn load(at: &Atomic<Self>) -> Self;
+        fn store(at: &Atomic<Self>, value: Self);
+        fn exchange(at: &Atomic<Self>, expected: Self, new: Self) -> Self;
+        fn add(at: &Atomic<Self>, value: Self) -> Self;
+        fn sub(at: &Atomic<Self>, value: Self) -> Self;
+        fn least(at: &Atomic<Self>, value: Self) -> Self;
+        fn most(at: &Atomic<Self>, value: Self) -> Self;
     }
 }
 

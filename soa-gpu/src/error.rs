@@ -72,6 +72,10 @@ pub enum Error {
     #[error("{len} rows do not fit in a capacity of {capacity}")]
     Overflow { len: u64, capacity: usize },
 
+    /// A scalar that serves as a live length is below zero, or is a 64-bit one that has wrapped past it.
+    #[error("a live length is negative: {len}")]
+    NegativeLength { len: i64 },
+
     /// A live length is one value, on the device that has the rows.
     #[error("a length for rows on `{device}` must be one value there, not {values} on `{found}`")]
     NotALength { values: usize, found: String, device: String },

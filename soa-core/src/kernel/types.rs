@@ -71,6 +71,7 @@ pub fn for_each_leaf(shape: &Shape, offset: usize, visit: &mut impl FnMut(usize,
     note = "it compares numbers, `bool`, `DevicePtr` and enums; compare other values part by part, or use `match`"
 )]
 pub trait Comparable {
+    /// What it is compared as: itself, what it refers to, or each of its components.
     type Base: Leaf;
 }
 
@@ -81,6 +82,22 @@ impl<T: Comparable> Comparable for &T {
 impl<T: Comparable> Comparable for &mut T {
     type Base = T::Base;
 }
+
+#[cfg(feature = "glam")]
+const _: () = {
+    macro_rules! by_components {
+        ($($base:ty: $($name:ident)*;)*) => {$($(
+            #[diagnostic::do_not_recommend]
+            impl Comparable for glam::$name {
+                type Base = $base;
+            }
+        )*)*};
+    }
+    by_components! {
+        f32: Vec2 Vec3 Vec4 Quat Mat2 Mat3 Mat4; f64: DVec2 DVec3 DVec4 DQuat DMat2 DMat3 DMat4;
+        i32: IVec2 IVec3 IVec4; u32: UVec2 UVec3 UVec4;
+    }
+};
 
 #[doc(hidden)]
 #[macro_export]

@@ -11,7 +11,7 @@ use crate::backend::{Function, Runtime};
 use crate::rows::Words;
 use crate::rows::private::Program;
 use crate::rows::translate::{ENTRY, Translation, Variant};
-use crate::{Error, Grid, Result, Source};
+use crate::{Grid, Result, Source};
 
 /// Each thread takes several steps in a larger launch, which keeps it within every device's limits.
 const MOST_BLOCKS: usize = 1 << 22;
@@ -95,10 +95,6 @@ impl Queue {
 
     pub fn algorithm(&mut self, key: TypeId) -> &mut Function {
         self.algorithms.get_mut(&key).expect("it has been loaded")
-    }
-
-    pub fn note(&mut self, failure: Option<Error>) {
-        self.records.note(failure);
     }
 
     /// Waits for every launch, and returns the first failure.

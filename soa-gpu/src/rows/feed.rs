@@ -2,7 +2,7 @@
 
 #![allow(missing_docs, clippy::missing_safety_doc)]
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use soa_core::__private::kernel::{
     Comparable, Groups, KernelType, RawView, Repeat, fields, fields_mut, kind,
@@ -10,10 +10,10 @@ use soa_core::__private::kernel::{
 use soa_core::tiled::{RawTiles, TileRows};
 use soa_core::{Mut, Operand, PodRow, Ref, View, ViewMut};
 
-use super::words::{Words, padded_bytes};
+use super::words::{Words, padded_bytes, push_bytes};
 use crate::atomic::{Atomic, AtomicNumber};
 use crate::borrows::{RawSlice, Span};
-use crate::vec::Tally;
+use crate::vec::Close;
 use crate::{Appender, Device, Result};
 
 /// The type of a parameter of this kind.
@@ -86,7 +86,7 @@ pub trait Feed<'a, K: Parameter<'a>> {
     fn cut(&mut self, _rows: usize) {}
     /// Gets ready to count what a native run appends. The count must outlive the operand.
     #[inline]
-    unsafe fn tally(&mut self) -> Option<Arc<Tally>> {
+    unsafe fn tally(&mut self, _in_batches: bool) -> Option<Rc<dyn Close + 'a>> {
         None
     }
     fn parameter(item: <Self::Operand as Operand>::Item) -> K::Type;
@@ -268,9 +268,7 @@ impl<'a, T: Plain + Copy, K: Parameter<'a, Type = T>> Feed<'a, K> for Given<T> {
     }
 
     unsafe fn encode(&self, to: &mut Words, _: Option<&Device>) -> Result<()> {
-        let (bytes, start) = (padded_bytes(std::slice::from_ref(&self.0)), to.words.len());
-        to.words.resize(start + bytes.len().div_ceil(8).max(1), 0);
-        bytemuck::cast_slice_mut(&mut to.words[start..])[..bytes.len()].copy_from_slice(&bytes);
+        push_bytes(&mut to.words, &padded_bytes(std::slice::from_ref(&self.0)));
         Ok(())
     }
 

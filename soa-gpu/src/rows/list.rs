@@ -3,7 +3,7 @@
 #![allow(missing_docs)]
 
 use std::marker::PhantomData;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use soa_core::__private::kernel::Repeat;
 use soa_core::Operand;
@@ -11,7 +11,7 @@ use soa_core::Operand;
 use super::KernelArgument;
 use super::feed::{Feed, Parameter, Role};
 use super::words::Words;
-use crate::vec::{Length, Tally};
+use crate::vec::{Close, Length};
 use crate::{Device, Result};
 
 /// An argument, with the kind of its parameter.
@@ -58,7 +58,7 @@ pub trait List<'a> {
 
     /// Collects the counts of what is appended, which must outlive the operand.
     #[inline]
-    unsafe fn tally(&mut self, _tallies: &mut Vec<Arc<Tally>>) {}
+    unsafe fn tally(&mut self, _in_batches: bool, _tallies: &mut Vec<Rc<dyn Close + 'a>>) {}
 
     unsafe fn operand(self) -> Self::Operand;
     fn parameters(items: <Self::Operand as Operand>::Item) -> Self::Parameters;
@@ -114,13 +114,13 @@ impl<'a, K: Parameter<'a>, F: Feed<'a, K>, Rest: List<'a>> List<'a> for (Bound<'
     }
 
     #[inline]
-    unsafe fn tally(&mut self, tallies: &mut Vec<Arc<Tally>>) {
+    unsafe fn tally(&mut self, in_batches: bool, tallies: &mut Vec<Rc<dyn Close + 'a>>) {
         // SAFETY: the caller's promise.
         unsafe {
-            if let Some(tally) = self.0.form.tally() {
+            if let Some(tally) = self.0.form.tally(in_batches) {
                 tallies.push(tally);
             }
-            self.1.tally(tallies);
+            self.1.tally(in_batches, tallies);
         }
     }
 

@@ -21,7 +21,7 @@ pub use arguments::KernelArgument;
 pub(crate) use arguments::{Exclusive, Shared};
 pub use cause::Cause;
 pub(crate) use feed::{Feed, Parameter, Role, Row};
-pub(crate) use words::{Words, leaf_bytes};
+pub(crate) use words::{Words, leaf_bytes, push_bytes};
 
 /// What generated code calls. It can change in any release.
 #[doc(hidden)]

@@ -190,11 +190,11 @@ pub(super) unsafe fn launch<'a, L: List<'a>>(
     }
 
     let finish = |failure: Option<Error>| match device {
-        Some(device) => device.after_native_rows(failure, !queued),
-        None => failure.map_or(Ok(()), Err),
+        Some(device) if failure.is_some() || !queued => device.after_native_rows(failure, !queued),
+        _ => failure.map_or(Ok(()), Err),
     };
     let explain = |problem: Problem| problem.error(program.name, program.parameters);
-    let mut tallies = Vec::new();
+    let (mut tallies, in_batches) = (Vec::new(), !program.for_columns()?.reads_pushes);
     // SAFETY: the survey found every argument in host memory, and the tallies outlive the operands.
     let operands = unsafe {
         if live {
@@ -205,7 +205,7 @@ pub(super) unsafe fn launch<'a, L: List<'a>>(
             arguments.cut(count);
             count_to.inspect(|length| length.set_on_host(count));
         }
-        arguments.tally(&mut tallies);
+        arguments.tally(in_batches, &mut tallies);
         (RowIndex, &[(); MOST_INDICES][..count], arguments.operand())
     };
     let failures = Failures { lowest: AtomicUsize::new(usize::MAX), cause: Mutex::new(None) };

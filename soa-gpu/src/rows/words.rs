@@ -63,10 +63,24 @@ impl Words {
     }
 }
 
+/// Adds bytes to a parameter, as at least one word.
+pub fn push_bytes(words: &mut Vec<u64>, bytes: &[u8]) {
+    let start = words.len();
+    words.resize(start + bytes.len().div_ceil(8).max(1), 0);
+    bytemuck::cast_slice_mut(&mut words[start..])[..bytes.len()].copy_from_slice(bytes);
+}
+
 /// The bytes of `values` as they lie in memory, with zeros for their padding.
 pub fn padded_bytes<T: Plain>(values: &[T]) -> std::borrow::Cow<'_, [u8]> {
     let mut leaves = Vec::new();
     Ty::for_each_leaf(T::TYPE, 0, &mut |offset, size| leaves.push((offset, size)));
+    // Neighbours are copied together.
+    leaves.sort_unstable();
+    leaves.dedup_by(|next, run| {
+        let touches = run.0 + run.1 == next.0;
+        run.1 += if touches { next.1 } else { 0 };
+        touches
+    });
     let start = values.as_ptr().cast::<u8>();
     // SAFETY: each range lies within the values, and holds only leaves, which have no padding.
     let bytes = |offset, size| unsafe { std::slice::from_raw_parts(start.add(offset), size) };

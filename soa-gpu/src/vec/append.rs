@@ -2,13 +2,13 @@
 
 use std::fmt;
 use std::ptr::NonNull;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::rc::Rc;
 
 use soa_core::__private::kernel::{KernelType, RawView, Repeat, Type, kind};
 use soa_core::PodRow;
 
-use super::{DeviceVec, DeviceVecMut, Length, Problem};
+use super::tally::{Close, Tally};
+use super::{DeviceVec, DeviceVecMut, Length};
 use crate::rows::{Feed, Role, Row, Words};
 use crate::{Device, KernelArgument, Result};
 
@@ -30,12 +30,7 @@ use crate::{Device, KernelArgument, Result};
 /// assert_eq!(odd.download()?.columns().iter().sum::<u64>(), 165);
 /// # Ok::<(), soa_gpu::Error>(())
 /// ```
-pub struct Appender<'a, T: PodRow> {
-    /// They are borrowed mutably for `'a`, in host memory.
-    room: RawView<T>,
-    /// The index that the next row gets, which goes on past the capacity.
-    next: &'a AtomicUsize,
-}
+pub struct Appender<'a, T: PodRow>(&'a Tally<T>);
 
 impl<T: PodRow> Appender<'_, T> {
     /// Appends a row, and gives its index. The order of the rows of one launch can vary.
@@ -44,12 +39,16 @@ impl<T: PodRow> Appender<'_, T> {
     /// [`Error::Overflow`](crate::Error::Overflow), which has the capacity that all rows need.
     #[inline]
     pub fn push(&self, row: T) -> Option<usize> {
-        let index = self.next.fetch_add(1, Relaxed);
-        (index < self.room.rows()).then(|| {
-            // SAFETY: there is room for this row, and no other call got its index.
-            unsafe { self.room.write(index, row) };
-            index
-        })
+        self.0.push(row)
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Tally::push_from_kernel`].
+    #[inline(always)]
+    pub(crate) unsafe fn push_from_kernel(&self, row: T) -> Option<usize> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.push_from_kernel(row) }
     }
 }
 
@@ -63,7 +62,7 @@ impl<T: PodRow> Copy for Appender<'_, T> {}
 
 impl<T: PodRow> fmt::Debug for Appender<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Appender").field("capacity", &self.room.rows()).finish()
+        f.debug_struct("Appender").field("capacity", &self.0.capacity()).finish()
     }
 }
 
@@ -73,34 +72,11 @@ unsafe impl<T: PodRow> KernelType for Appender<'_, T> {
     type Kind = kind::Appender<T>;
 }
 
-/// Counts the rows that a native run appends. It has a cache line to itself.
-#[repr(align(128))]
-pub struct Tally {
-    next: AtomicUsize,
-    capacity: usize,
-    /// Where the count goes. A scalar that starts past the capacity is left as it is.
-    length: Option<Length>,
-}
-
-impl Tally {
-    /// Stores the new length.
-    ///
-    /// # Safety
-    ///
-    /// The vector is still borrowed, and nothing appends to it any more.
-    pub(crate) unsafe fn close(&self) -> Option<Problem> {
-        let (len, capacity) = (self.next.load(Relaxed), self.capacity);
-        // SAFETY: the caller's promise; each index below the capacity that was given out was written.
-        self.length.inspect(|length| unsafe { length.set_on_host(len.min(capacity)) });
-        (len > capacity).then_some(Problem::Overflow { len, capacity })
-    }
-}
-
 /// A vector, with no borrow.
 pub struct RawVec<T: PodRow> {
     room: RawView<T>,
     length: Length,
-    next: Option<NonNull<AtomicUsize>>,
+    tally: Option<NonNull<Tally<T>>>,
 }
 
 impl<'a, T: Row + 'a> Feed<'a, kind::Appender<T>> for RawVec<T> {
@@ -117,20 +93,16 @@ impl<'a, T: Row + 'a> Feed<'a, kind::Appender<T>> for RawVec<T> {
         Ok(())
     }
 
-    unsafe fn tally(&mut self) -> Option<Arc<Tally>> {
-        let capacity = self.room.rows();
+    unsafe fn tally(&mut self, in_batches: bool) -> Option<Rc<dyn Close + 'a>> {
         // SAFETY: the caller's promise.
-        let len = unsafe { self.length.on_host(capacity) }.ok();
-        let (next, length) = (len.unwrap_or(capacity).into(), len.and(Some(self.length)));
-        let tally = Arc::new(Tally { next, capacity, length });
-        self.next = Some(NonNull::from(&tally.next));
+        let tally = Rc::new(unsafe { Tally::new(self.room, self.length, in_batches) });
+        self.tally = Some(NonNull::from(&*tally));
         Some(tally)
     }
 
     unsafe fn operand(self) -> Self::Operand {
         // SAFETY: the tally outlives the launch, and no row can keep its appender for longer.
-        let next = unsafe { self.next.expect("it has been tallied").as_ref() };
-        Repeat(Appender { room: self.room, next })
+        Repeat(Appender(unsafe { self.tally.expect("it has been tallied").as_ref() }))
     }
 
     #[inline(always)]
@@ -149,7 +121,7 @@ macro_rules! appendable {
             fn locate(self) -> (RawVec<T>, Option<&'a Device>) {
                 let $it = self;
                 let DeviceVecMut { room, length } = $vec;
-                (RawVec { room: room.form, length, next: None }, Some(room.device))
+                (RawVec { room: room.form, length, tally: None }, Some(room.device))
             }
         }
     )*};

@@ -85,7 +85,7 @@ impl<'a, S: PodRow + 'a, const MUT: bool> OnDevice<'a, RawScalars<S>, MUT> {
 
 impl<'a, F: Span, const MUT: bool> OnDevice<'a, F, MUT> {
     /// As many of these rows as the one value of `len` says when a kernel runs. If that is more than
-    /// there are, or negative, the kernel runs no row and ends in [`Error::Overflow`].
+    /// there are, or negative, it runs no row and ends in [`Error::Overflow`] or [`Error::NegativeLength`].
     ///
     /// # Errors
     ///

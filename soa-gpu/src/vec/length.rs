@@ -8,24 +8,29 @@ pub const LENGTHS: &str = include_str!("lengths.cuh");
 
 /// It has four bytes, not eight.
 const NARROW: u64 = 1;
-/// It is a user's scalar, and so may hold any value.
+/// It may hold any value: a user's scalar of eight bytes, or beside [`NARROW`] a `u32`. Alone, that
+/// means a user's `i32`.
 const SCALAR: u64 = 2;
 
 mod sealed {
-    pub trait Sealed {}
+    pub trait Sealed {
+        const FLAGS: u64;
+    }
 }
 
 /// An integer that can be a collection's live length: one of 32 or 64 bits.
 pub trait LengthType: soa_core::__private::kernel::KernelType + sealed::Sealed + 'static {}
 
 macro_rules! length_types {
-    ($($ty:ty)*) => {$(
-        impl sealed::Sealed for $ty {}
+    ($($ty:ty: $flags:expr),*) => {$(
+        impl sealed::Sealed for $ty {
+            const FLAGS: u64 = $flags;
+        }
         impl LengthType for $ty {}
     )*};
 }
 
-length_types!(u32 i32 u64 i64 usize isize);
+length_types!(u32: NARROW | SCALAR, i32: NARROW, u64: SCALAR, i64: SCALAR, usize: SCALAR, isize: SCALAR);
 
 /// The address of a length, with flags in its low bits. It borrows nothing.
 #[derive(Clone, Copy)]
@@ -38,7 +43,7 @@ impl Length {
     }
 
     pub(crate) fn scalar<L: LengthType>(address: u64) -> Self {
-        Self(address | SCALAR | if size_of::<L>() == 4 { NARROW } else { 0 })
+        Self(address | L::FLAGS)
     }
 
     pub(crate) fn word(self) -> u64 {
@@ -58,8 +63,9 @@ impl Length {
         rows.min(usize::MAX >> (65 - 8 * self.size()))
     }
 
-    fn check(bytes: [u8; 8], capacity: usize) -> Result<usize, Problem> {
-        match usize::from_le_bytes(bytes) {
+    fn check(self, bytes: [u8; 8], capacity: usize) -> Result<usize, Problem> {
+        let bits = usize::from_le_bytes(bytes);
+        match if self.0 & (NARROW | SCALAR) == NARROW { bits as i32 as usize } else { bits } {
             len if len <= capacity => Ok(len),
             len => Err(Problem::Overflow { len, capacity }),
         }
@@ -72,7 +78,7 @@ impl Length {
         let mut bytes = [0; 8];
         // SAFETY: the caller's promise.
         unsafe { pointer(self.address()).as_ptr().copy_to(bytes.as_mut_ptr(), self.size()) };
-        Self::check(bytes, capacity)
+        self.check(bytes, capacity)
     }
 
     /// # Safety
@@ -94,7 +100,7 @@ impl Length {
         let mut bytes = [0; 8];
         // SAFETY: the caller's promise.
         unsafe { device.runtime().read(&mut bytes[..self.size()], self.address()) }?;
-        Self::check(bytes, capacity).map_err(|problem| problem.error("", &[]))
+        self.check(bytes, capacity).map_err(|problem| problem.error("", &[]))
     }
 
     /// # Safety
@@ -116,6 +122,7 @@ impl Length {
 /// What a device finds wrong with the lengths or indices that it is given.
 #[derive(Clone, Copy)]
 pub enum Problem {
+    /// A `len` with its top bit set is negative.
     Overflow {
         len: usize,
         capacity: usize,
@@ -139,6 +146,7 @@ impl Problem {
         let [kind, a, b, c, d, ..] = record.map(|word| word as usize);
         Some(match kind {
             1 => Self::Overflow { len: a, capacity: b },
+            2 if c.cast_signed() < 0 => Self::Overflow { len: c, capacity: b },
             2 => Self::Overflow { len: b + a, capacity: b },
             3 => Self::Mismatch { has: a, needs: b, argument: c, other: d },
             4 => Self::Index { index: a, len: b, row: c },
@@ -146,9 +154,16 @@ impl Problem {
         })
     }
 
+    pub(crate) fn is_negative(self) -> bool {
+        matches!(self, Self::Overflow { len, .. } if len.cast_signed() < 0)
+    }
+
     /// `names` are those of the arguments of `kernel`.
     pub(crate) fn error(self, kernel: &'static str, names: &[&str]) -> Error {
         match self {
+            Self::Overflow { len, .. } if self.is_negative() => {
+                Error::NegativeLength { len: len as i64 }
+            }
             Self::Overflow { len, capacity } => Error::Overflow { len: len as u64, capacity },
             Self::Mismatch { argument, has, other, needs } => {
                 let (name, other) = (names[argument], names[other]);

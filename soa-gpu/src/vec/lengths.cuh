@@ -11,6 +11,9 @@ constexpr u64 TOO_LONG = 1, FULL = 2, MISMATCH = 3, BAD_INDEX = 4;
 
 SOA_INLINE void* address(u64 length) { return (void*)(length & ~(NARROW | SCALAR)); }
 
+// The bits of a narrow length, with the sign of an `i32`.
+SOA_INLINE u64 widen(u64 length, u32 bits) { return length & SCALAR ? bits : u64(soa::i32(bits)); }
+
 SOA_INLINE void set(u64 length, u64 len) {
   if (length & NARROW) *(u32*)address(length) = u32(len);
   else *(u64*)address(length) = len;
@@ -29,7 +32,7 @@ struct Checks {
   }
   SOA_INLINE void fits(u64 len, u64 capacity) { require(len <= capacity, TOO_LONG, len, capacity); }
   SOA_INLINE u64 read(u64 length, u64 capacity) {
-    const u64 len = length & NARROW ? *(const u32*)address(length) : *(const u64*)address(length);
+    const u64 len = length & NARROW ? widen(length, *(const u32*)address(length)) : *(const u64*)address(length);
     fits(len, capacity);
     return len;
   }

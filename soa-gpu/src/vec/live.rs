@@ -50,7 +50,7 @@ impl<'a, F: Span, const MUT: bool> Live<'a, F, MUT> {
     ///
     /// # Errors
     ///
-    /// If a queued kernel failed, or the length is a scalar that is past the capacity.
+    /// If a queued kernel failed, or the length is a scalar that is negative or past the capacity.
     pub fn len(&self) -> Result<usize> {
         match self.length {
             // SAFETY: it is borrowed, on that device.

@@ -6,19 +6,20 @@ mod length;
 mod live;
 mod mapped;
 mod storage;
+mod tally;
 
 use std::fmt;
 
 use soa_core::{Collection, PodRow, SoaSlice};
 
 pub use append::Appender;
-pub(crate) use append::Tally;
 pub use borrowed::DeviceVecMut;
 pub use length::LengthType;
 pub(crate) use length::{LENGTHS, Length, Problem};
 pub use live::{Live, LiveColumns, LiveSlice, LiveSliceMut, LiveView, LiveViewMut};
 pub use mapped::Mapped;
 pub(crate) use storage::Storage;
+pub(crate) use tally::Close;
 
 pub use crate::atomic::Atomic;
 use crate::borrows::OnDevice;

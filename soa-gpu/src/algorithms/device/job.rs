@@ -115,13 +115,6 @@ impl<'a> Job<'a> {
         self.words.extend(words);
     }
 
-    /// Adds at least one word.
-    pub fn push_bytes(&mut self, bytes: &[u8]) {
-        let start = self.words.len();
-        self.words.resize(start + bytes.len().div_ceil(8).max(1), 0);
-        bytemuck::cast_slice_mut(&mut self.words[start..])[..bytes.len()].copy_from_slice(bytes);
-    }
-
     /// Ends the parameter with an empty `Table`.
     pub fn end_with_table(&mut self) {
         self.push([0; TABLE_WORDS]);

@@ -11,7 +11,7 @@ use soa_core::PodRow;
 
 use super::call::Call;
 use super::rows::{Form, Integers};
-use crate::rows::leaf_bytes;
+use crate::rows::{leaf_bytes, push_bytes};
 use crate::{Binary, Device, Result};
 use job::{Job, Module, TABLE, modules};
 pub use scan::{compile_with, scan};
@@ -78,7 +78,7 @@ pub unsafe fn fill<T: PodRow>(
             used += room.len();
         }
         job.words.resize(head + 1 + 5 * TABLE, 0);
-        job.push_bytes(&values);
+        push_bytes(&mut job.words, &values);
         // SAFETY: the caller's promise, and each piece lies within a row.
         unsafe { job.launch(0) }?;
     }

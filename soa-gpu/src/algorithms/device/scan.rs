@@ -11,8 +11,8 @@ use crate::algorithms::rows::{Form, Integers};
 use crate::algorithms::scans::Mode;
 use crate::algorithms::{Combine, Recipe};
 use crate::device::Pending;
-use crate::rows::leaf_bytes;
 use crate::rows::translate::Translation;
+use crate::rows::{leaf_bytes, push_bytes};
 use crate::{Binary, Device, Error, Result, Source};
 
 const PARTS: u64 = 0;
@@ -80,7 +80,7 @@ pub unsafe fn scan<T: PodRow + 'static, Op: Combine<T>>(
         job.push(leaves.starts().iter().map(|start| start.addr().get() as u64));
         job.push(leaves.starts().is_empty().then_some(0));
     }
-    job.push_bytes(&initial.map_or_else(|| vec![0; size_of::<T>()], leaf_bytes));
+    push_bytes(&mut job.words, &initial.map_or_else(|| vec![0; size_of::<T>()], leaf_bytes));
 
     // SAFETY: the caller's promise, and there is a part for each block.
     unsafe {

@@ -1,8 +1,5 @@
 //! The twins of glam's operators and methods. `translate::glam` has the device side of each.
 
-// Each twin takes `self` as glam's method does.
-#![allow(clippy::wrong_self_convention)]
-
 use glam::{
     DMat2, DMat3, DMat4, DQuat, DVec2, DVec3, DVec4, IVec2, IVec3, IVec4, Mat2, Mat3, Mat4, Quat,
     UVec2, UVec3, UVec4, Vec2, Vec3, Vec4,
@@ -10,8 +7,9 @@ use glam::{
 use soa_core::__private::kernel::op;
 use soa_core::glam as proxies;
 
-use super::builtins::twins;
 use super::operators::Compute;
+use super::sequences::Length;
+use super::twins::twins;
 use super::{Assign, Binary, Builtin, Called, Describe, Unary, builtin, finish};
 
 /// The traits of this module, for a glob import that brings no names.
@@ -34,6 +32,14 @@ impl Componentwise for op::Div {}
 /// `left op right`, where `$components` gives the operands of each of `$vector`'s.
 macro_rules! componentwise {
     ($vector:ident $number:ident [$($field:ident)*]) => {
+        #[diagnostic::do_not_recommend]
+        impl Length for $vector {
+            #[inline(always)]
+            fn element_count(&self) -> usize {
+                self.to_array().len()
+            }
+        }
+
         componentwise!(@binary $vector $number $vector, $vector, |a, b| $(a.$field, b.$field);*);
         componentwise!(@binary $vector $number $vector, $number, |a, b| $(a.$field, b);*);
         componentwise!(@binary $vector $number $number, $vector, |a, b| $(a, b.$field);*);

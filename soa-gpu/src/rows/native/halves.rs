@@ -1,13 +1,10 @@
 //! The twins of the `half` crate's operators and methods. halves.cuh has the device side of each.
 
-// Each twin takes `self` as the crate's method does.
-#![allow(clippy::wrong_self_convention)]
-
 use half::{bf16, f16};
 use soa_core::__private::kernel::op;
 
-use super::builtins::twins;
 use super::operators::{Compute, Operand, compute, floats, operands};
+use super::twins::twins;
 use super::{Builtin, Called, Cause, Outcome, builtin, require};
 use crate::rows::probe::FloatReference;
 

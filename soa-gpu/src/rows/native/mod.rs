@@ -1,15 +1,19 @@
 //! What the native copy of a kernel calls: arithmetic that wraps, and checks that return their failure.
 
 #![allow(missing_docs, clippy::missing_safety_doc)]
+// Each twin takes `self` as its method does.
+#![allow(clippy::wrong_self_convention)]
 
 mod builtins;
 #[cfg(feature = "glam")]
 mod glam;
 #[cfg(feature = "half")]
 mod halves;
+mod numbers;
 mod operators;
 mod order;
 mod sequences;
+mod twins;
 
 use std::marker::PhantomData;
 
@@ -24,14 +28,17 @@ use super::tree::{Function, Marked};
 pub mod methods {
     pub use super::builtins::{
         AppenderMethods as _, AssociationMethods as _, AtomicMethods as _, ChainMethods as _,
-        Conversions as _, FloatMethods as _, IntegerMethods as _, OptionMethods as _,
-        PointerMethods as _, RowMethods as _, RowMutMethods as _, SignedMethods as _,
-        SliceMethods as _, UnsignedMethods as _, ViewMethods as _,
+        OptionMethods as _, PointerMethods as _, RowMethods as _, RowMutMethods as _,
+        SliceMethods as _, ViewMethods as _,
     };
     #[cfg(feature = "glam")]
     pub use super::glam::{casts::*, methods::*};
     #[cfg(feature = "half")]
     pub use super::halves::HalfMethods as _;
+    pub use super::numbers::{
+        Conversions as _, FloatMethods as _, IntegerMethods as _, SignedMethods as _,
+        UnsignedMethods as _,
+    };
     pub use super::order::OtherSides as _;
 }
 

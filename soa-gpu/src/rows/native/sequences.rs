@@ -9,7 +9,7 @@ use super::{Cause, Outcome, require};
     note = "it indexes arrays and slices; for a row of a view, write `view.at(i)`"
 )]
 pub trait Length {
-    fn length(&self) -> usize;
+    fn element_count(&self) -> usize;
 }
 
 #[diagnostic::on_unimplemented(
@@ -22,7 +22,7 @@ macro_rules! sequences {
     ($([$($generics:tt)*] $ty:ty, |$this:ident| $length:expr;)*) => {$(
         impl<$($generics)*> Length for $ty {
             #[inline(always)]
-            fn length(&self) -> usize {
+            fn element_count(&self) -> usize {
                 let $this = self;
                 $length
             }
@@ -33,8 +33,8 @@ macro_rules! sequences {
 sequences! {
     [T] [T], |slice| slice.len();
     [T, const N: usize] [T; N], |array| array.len();
-    [S: Length + ?Sized] &S, |reference| S::length(reference);
-    [S: Length + ?Sized] &mut S, |reference| S::length(reference);
+    [S: Length + ?Sized] &S, |reference| S::element_count(reference);
+    [S: Length + ?Sized] &mut S, |reference| S::element_count(reference);
 }
 
 impl<T> Sequence for [T] {}
@@ -45,7 +45,7 @@ impl<S: Sequence + ?Sized> Sequence for &mut S {}
 
 #[inline(always)]
 pub fn length<S: Length + ?Sized>(of: &S) -> usize {
-    of.length()
+    of.element_count()
 }
 
 pub fn sequence<S: Sequence + ?Sized>(it: &S) -> &S {

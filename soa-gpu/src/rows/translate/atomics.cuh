@@ -69,7 +69,11 @@ SOA_INLINE Option<u64> claim(u64 length, u64 capacity, u64* record) {
   void* const len = lengths::address(length);
   const Option<u64> index = length & lengths::NARROW ? claim_in((u32*)len, true, capacity)
                                                      : claim_in((u64*)len, length & lengths::SCALAR, capacity);
-  if (!index.some && atomicAdd(record + 1, 1ull) == 0) record[0] = lengths::FULL, record[2] = capacity;
+  if (!index.some && atomicAdd(record + 1, 1ull) == 0) {
+    record[0] = lengths::FULL, record[2] = capacity;
+    // The host tells a negative scalar from a full vector.
+    record[3] = length & lengths::NARROW ? lengths::widen(length, atomic_load((u32*)len)) : atomic_load((u64*)len);
+  }
   return index;
 }
 

@@ -3,7 +3,7 @@
 use soa_core::shape::LeafType;
 
 use super::emitter::{Emitter, Flow, Place, Value, refuse};
-use super::expr::Access;
+use super::places::Access;
 use super::ty::Ty;
 use super::types::member;
 use crate::rows::Cause;
@@ -81,6 +81,7 @@ impl Emitter {
         let (code, room, row) = (&appender.code, self.part(appender, 0), self.hold("", row));
         let claim = format!("claim({code}._1, {}, (u64*){code}._2)", Self::length(&room)?);
         let index = self.now(claim, output);
+        self.read_pushes += 1;
         self.braces(&format!("if ({}.some)", index.code), |it| {
             let slot = it.row_of_view(&room, &format!("{}.value", index.code))?;
             it.store_row(&Place::local(slot.code, slot.ty), &row)

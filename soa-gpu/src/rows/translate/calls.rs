@@ -5,7 +5,7 @@ use soa_core::__private::kernel::Type;
 use super::builtins::ATOMIC;
 use super::control::IRREFUTABLE;
 use super::emitter::{Emitter, Flow, Place, Value, refuse};
-use super::expr::Access;
+use super::places::Access;
 use super::ty::Ty;
 use crate::rows::tree::{Callee, Expr, FUNCTION, Function, Variable};
 

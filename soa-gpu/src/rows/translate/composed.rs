@@ -3,7 +3,6 @@
 use super::emitter::{Emitter, Flow, Place, Value};
 use super::ty::Ty;
 use super::types::member;
-use crate::rows::Cause;
 
 impl Emitter {
     /// A method of a tuple that starts with a slice: the offsets and the rows of an association, or
@@ -67,10 +66,7 @@ impl Emitter {
         }
         let [start, end] = [start, end].map(|offset| self.now(offset, Ty::USIZE).code);
         let Place { code: rows, ty, .. } = self.part(association, 1);
-        let (backwards, past) =
-            (Cause::RangeOrder { start: 0, end: 0 }, Cause::RangeEnd { end: 0, len: 0 });
-        self.fail_if(&format!("{start} > {end}"), backwards, [&start, &end]);
-        self.fail_if(&format!("{end} > {rows}._1"), past, [&end, &format!("{rows}._1")]);
+        self.check_range(&start, &end, &format!("{rows}._1"));
         let len = format!("{end} - {start}");
         let columns = advanced(self, &format!("{rows}._0"), &ty.parts()[0], &start, &len);
         let view = self.types.build(&ty, &[columns, len]);

@@ -1,9 +1,9 @@
 //! Blocks, branches, loops and patterns.
 
 use super::emitter::{Emitter, Flow, Place, Stop, Value, returns};
-use super::expr::Access;
+use super::places::Access;
 use super::ty::Ty;
-use crate::rows::tree::{Branch, Expr, Limit, Pattern, Statement, Test};
+use crate::rows::tree::{Branch, Callee, Expr, Limit, Pattern, Statement, Test};
 
 /// A label for patterns that cannot fail. C++ never gets there, but the label must exist.
 pub const IRREFUTABLE: &str = "irrefutable";
@@ -25,7 +25,12 @@ impl Emitter {
     pub fn block(&mut self, statements: &[Statement], last: &Expr) -> Flow<Value> {
         for statement in statements {
             match statement {
-                Statement::Expr(expr) => drop(self.value(expr)?),
+                Statement::Expr(expr) => {
+                    self.value(expr)?;
+                    if let Expr::Method(Callee { marked: None, .. }, "push", ..) = expr {
+                        self.read_pushes -= 1;
+                    }
+                }
                 Statement::Closure(id, function) => {
                     drop(self.frame.closures.insert(*id, function.clone()))
                 }

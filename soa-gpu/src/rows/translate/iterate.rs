@@ -2,7 +2,7 @@
 
 use super::control::IRREFUTABLE;
 use super::emitter::{Emitter, Flow, Place, Value};
-use super::expr::Access;
+use super::places::Access;
 use super::ty::Ty;
 use crate::rows::Cause;
 use crate::rows::tree::{Expr, Items, Pattern};

@@ -9,10 +9,12 @@ mod expr;
 #[cfg(feature = "glam")]
 mod glam;
 mod iterate;
+mod join;
 mod launcher;
 mod live;
 mod operator;
 mod parameters;
+mod places;
 pub(crate) mod ty;
 mod types;
 
@@ -47,6 +49,8 @@ pub struct Translation {
     pub plan: Plan,
     /// The cause that each site number in a failure record stands for.
     pub sites: Vec<Cause>,
+    /// Whether the code may look at what a `push` gives.
+    pub reads_pushes: bool,
 }
 
 impl Translation {
@@ -63,7 +67,7 @@ impl Translation {
             .and_then(|_| launcher::write(&mut emitter, &function.types[1..], variant));
         let (launcher, plan) = launcher.map_err(reason)?;
         let text = emitter.assemble(&arguments, &launcher);
-        Ok(Self { text, plan, sites: emitter.sites })
+        Ok(Self { text, plan, sites: emitter.sites, reads_pushes: emitter.read_pushes > 0 })
     }
 
     pub fn source(&self, name: &str) -> Source {

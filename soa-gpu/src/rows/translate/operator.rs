@@ -57,7 +57,7 @@ impl Translation {
         });
         _ = writeln!(rest, "#define SOA_COLUMNS(X){list}");
         let text = emitter.assemble(&arguments, &rest);
-        Ok(Self { text, plan: Plan::default(), sites: emitter.sites })
+        Ok(Self { text, plan: Plan::default(), sites: emitter.sites, reads_pushes: false })
     }
 }
 

@@ -29,6 +29,11 @@ pub fn select(
 }
 
 #[kernel]
+pub fn indices(i: usize, out: Appender<'_, usize>) {
+    out.push(i);
+}
+
+#[kernel]
 pub fn mark(i: usize, hit: HitMut<'_>, place: &usize, all: View<'_, Hit>, visits: &mut u32) {
     *hit.pos.z = (all.len() + i) as f32;
     *visits += 1 + (*place >> 60) as u32;

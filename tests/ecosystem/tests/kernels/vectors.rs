@@ -14,7 +14,8 @@ use crate::{assert_same, devices, noise};
 macro_rules! common {
     ($($name:ident $vector:ident $number:ident),*) => {$(
         #[kernel]
-        fn $name(a: $vector, b: $vector, s: $number) -> [$vector; 24] {
+        #[allow(clippy::op_ref)]
+        fn $name(a: $vector, b: $vector, s: $number) -> [$vector; 26] {
             let mut c = a;
             c += b;
             c *= s;
@@ -22,7 +23,10 @@ macro_rules! common {
             c /= b;
             let mut d = $vector::from_array(b.to_array());
             d.y = a.dot({ d.x = s; d });
+            let (mut e, k) = (b, usize::from(a.x < b.x));
+            e[k] += a[1 - k] * $vector::Y[1];
             [
+                e, $vector::splat((u8::from(a == a.abs()) + 2 * u8::from(&a != &a.max(b))).into()),
                 a + b, a - s, s * a, a * b / 3.0, 1.0 / a, -a, c, d,
                 a.min(b), a.max(b), a.clamp(b, $vector::ONE), a.abs(), a.floor(), a.recip(), a.lerp(b, s),
                 a.normalize(), a.normalize_or_zero(), a.normalize_or($vector::X), b.try_normalize().unwrap_or(a),
@@ -51,7 +55,7 @@ macro_rules! particular {
                 (m2 * m2.transpose() * a2.perp()).extend(m2.mul_vec2(b2).x).extend(0.0),
                 (m3 * m3.transpose() * b3).extend(m3.mul_vec3(a3).z),
                 m4 * m4.transpose() * b,
-                ($m4::IDENTITY * m4).mul_vec4(a),
+                ($m4::IDENTITY * m4).mul_vec4(if m2 == m2 * $m2::IDENTITY && turn != $quat::IDENTITY { a } else { b }),
                 m4.transform_point3(b3).extend(0.0),
                 m4.transform_vector3(b3).extend(0.0),
                 (turn * a3).extend(turn.mul_vec3(b3).y),
@@ -67,8 +71,8 @@ particular!(single Vec2 Vec3 Vec4 Mat2 Mat3 Mat4 Quat, double DVec2 DVec3 DVec4 
 pub struct Results {
     single: [[f32; 4]; 8],
     double: [[f64; 4]; 8],
-    common: [[f32; 9]; 24],
-    common_double: [[f64; 9]; 24],
+    common: [[f32; 9]; 26],
+    common_double: [[f64; 9]; 26],
     integers: [i32; 4],
 }
 
@@ -134,6 +138,7 @@ pub fn step(_: usize, mut body: BodyMut<'_>, turn: Mat3, cells: i32) {
     body.colour *= 2.0;
     *body.colour.x = body.pos.get().length_squared();
     body.cell /= cells;
+    *body.cell.z += body.cell.get()[cells as usize / 2];
 }
 
 #[test]
@@ -156,5 +161,7 @@ fn flattened_members_are_read_and_written_as_their_own_type() {
         assert_eq!(reduce(cells, IVec3::ZERO, Sum).unwrap(), total);
         let error = step::run(&mut there, turn, 0).unwrap_err();
         assert_eq!(error.to_string(), "kernel `step` failed at row 0: division by zero");
+        let error = step::run(&mut there, turn, 6).unwrap_err().to_string();
+        assert!(error.ends_with("index 3 is out of range for length 3"), "{error}");
     }
 }

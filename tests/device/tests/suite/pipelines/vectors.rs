@@ -3,11 +3,11 @@
 use libtest_mimic::Trial;
 use soa_core::Collection;
 use soa_device_tests::assert_fails;
-use soa_device_tests::jobs::pipeline::{Found, mark, select, tally};
+use soa_device_tests::jobs::pipeline::{Found, indices, mark, select, tally};
 use soa_device_tests::rows::{Hit, hit};
 use soa_gpu::{Device, DeviceArray, DeviceCollection, DeviceVec, Error};
 
-use super::{assert_rows, hits, upload, vector};
+use super::{assert_rows, hits, lengths, upload, vector};
 
 pub fn trials(device: &Device, can_run: bool) -> Vec<Trial> {
     let mut trials = crate::trials![device, true; the_host_grows_and_shrinks_a_vector];
@@ -38,6 +38,7 @@ fn kernels_append_and_run_over_live_lengths(device: &Device) {
     appended_rows_reach_the_next_kernel(device);
     overflow_gives_both_numbers_and_keeps_what_fits(device);
     a_scalar_is_a_live_length(device);
+    pushes_that_nobody_looks_at_lose_no_row(device);
     live_lengths_must_agree(device);
 }
 
@@ -84,6 +85,24 @@ fn overflow_gives_both_numbers_and_keeps_what_fits(device: &Device) {
     );
 }
 
+/// `cpu` gathers these in a batch for each thread.
+fn pushes_that_nobody_looks_at_lose_no_row(device: &Device) {
+    let len = *lengths(device).last().unwrap();
+    let mut out = vector(device, &vec![len; len]);
+    out.truncate(1).unwrap();
+    indices::run_over(device, 0..len, &mut out).unwrap();
+    let mut found = out.download().unwrap().to_vec();
+    found.sort_unstable();
+    assert!(found.into_iter().eq(0..=len));
+
+    let message = format!("{} rows do not fit in a capacity of {}", 2 * len + 1, len + 100);
+    assert_fails(indices::run_over(device, 2 * len..3 * len, &mut out), &message);
+    let mut added = out.download().unwrap().to_vec().split_off(len + 1);
+    added.sort_unstable();
+    added.dedup();
+    assert!(added.len() == 99 && added[0] >= 2 * len && added[98] < 3 * len);
+}
+
 fn a_scalar_is_a_live_length(device: &Device) {
     let (source, others) = (upload(device, &hits(100)), vector(device, &hits(0)));
     let mut places = DeviceVec::with_capacity(device, 100).unwrap();
@@ -106,23 +125,24 @@ fn a_scalar_is_a_live_length(device: &Device) {
     assert_eq!(*back.scalars().count, 20);
     assert_eq!(back.to_vec()[20..], Collection::<Hit>::zeroed(20).to_vec());
 
-    for count in [41, -1] {
+    for (count, message) in [(41, "rows do not fit in a capacity of 40"), (-2, "is negative: -2")] {
         let mut bad = Collection::<Hit, Found>::zeroed(40);
         *bad.scalars_mut().count = count;
         let mut event = device.upload(&bad).unwrap();
-        let message = format!("{} rows do not fit in a capacity of 40", count.cast_unsigned());
         assert_fails(
             mark::run(event.as_vec_mut(|s| s.count).unwrap(), &places, &others, &mut visits),
-            &message,
+            message,
         );
-        assert_fails(event.live(|s| s.count).unwrap().len(), &message);
+        assert_fails(event.live(|s| s.count).unwrap().len(), message);
         assert_fails(
             select::run(&source, 1, event.as_vec_mut(|s| s.count).unwrap(), &mut places),
-            "capacity of 40",
+            message,
         );
         assert_eq!(event.download().unwrap().as_bytes(), bad.as_bytes());
     }
     assert_fails(source.view().with_len(visits.as_slice()), "must be one value there, not 100");
+    let len = DeviceArray::upload(device, &[u32::MAX]).unwrap();
+    assert_fails(source.view().with_len(len.as_slice()).unwrap().len(), "4294967295 rows");
 }
 
 fn live_lengths_must_agree(device: &Device) {
