@@ -56,7 +56,8 @@ pub unsafe fn map<'a, R: Row + 'a, L: List<'a>>(
         return Err(program.refuse(reason.into()));
     };
     // Rust must not so much as borrow an invalid value.
-    let zeroed = can_fail || device.backend() == Backend::Cpu && !Storage::<R>::ANY_BYTES;
+    let zeroed =
+        can_fail || device.backend() == Backend::Cpu && !const { R::SHAPE.takes_any_bytes() };
     let storage = Storage::<R>::new(device, agreed.count, zeroed)?;
     let length = agreed.live.then(|| storage.empty_length()).transpose()?;
     let results =

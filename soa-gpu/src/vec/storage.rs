@@ -2,7 +2,7 @@
 
 use soa_core::__private::kernel::RawView;
 use soa_core::PodRow;
-use soa_core::shape::{Kind, LeafType, columns};
+use soa_core::shape::columns;
 
 use super::Length;
 use crate::backend::Memory;
@@ -20,24 +20,7 @@ pub struct Storage<T: PodRow> {
     device: Device,
 }
 
-const fn takes_any_bytes(leaf: &LeafType) -> bool {
-    match leaf {
-        LeafType::Array { element, .. } => takes_any_bytes(element),
-        other => !matches!(other, LeafType::Bool | LeafType::Enum { .. }),
-    }
-}
-
 impl<T: PodRow> Storage<T> {
-    /// Whether all bytes make a valid row.
-    pub const ANY_BYTES: bool = {
-        let (mut k, mut any) = (0, true);
-        while k < columns::<T>().len() {
-            any &= matches!(columns::<T>()[k].shape.kind(), Kind::Leaf(Some(leaf)) if takes_any_bytes(leaf));
-            k += 1;
-        }
-        any
-    };
-
     pub fn new(device: &Device, capacity: usize, zeroed: bool) -> Result<Self> {
         let unit = T::ALIGN.max(STAGGER);
         let pitch =
