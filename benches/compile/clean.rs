@@ -35,18 +35,14 @@ pub fn time(root: &Path) -> Result<()> {
     let with_ours =
         |more| program("#[derive(soa_core::Soa)] #[soa(pod)]", "soa_core::SoaVec", more);
     let peer = |name, version, derive, list| {
-        (
-            name,
-            format!("{name} = \"={version}\""),
-            program(&format!("#[derive({derive})]"), list, ""),
-        )
+        (name, format!("{name} = \"={version}\""), program(derive, list, ""))
     };
     let contenders = [
         ("soa-core", ours("soa-core"), with_ours("")),
         ("soa-gpu", ours("soa-core") + &ours("soa-gpu"), with_ours(ON_A_DEVICE)),
-        peer("soa_derive", "0.14.0", "soa_derive::StructOfArray", "HitVec"),
-        peer("soa-rs", "1.0.1", "soa_rs::Soars", "soa_rs::Soa"),
-        peer("layout", "0.2.4", "layout::SOA", "HitVec"),
+        peer("soa_derive", "0.14.0", "#[derive(soa_derive::StructOfArray)]", "HitVec"),
+        peer("soa-rs", "1.0.1", "use soa_rs::Soars; #[derive(Soars)]", "soa_rs::Soa"),
+        peer("layout", "0.2.4", "#[derive(layout::SOA)]", "HitVec"),
     ];
     println!("| dependency | debug | release |\n|---|--:|--:|");
     for (name, dependencies, source) in contenders {

@@ -4,7 +4,7 @@
 
 #[cfg(feature = "alloc")]
 pub use crate::containers::advise_huge_pages;
-pub use crate::layout::check_structs;
+pub use crate::layout::values::check_structs;
 pub use crate::members::raw as members;
 pub use crate::proxy::copy_pod;
 pub use crate::row::capabilities::{Show, is_eq, is_eq_row, show_struct};

@@ -5,9 +5,8 @@ mod description;
 #[cfg(feature = "alloc")]
 mod picture;
 mod plan;
+pub(crate) mod values;
 
 #[cfg(feature = "alloc")]
 pub use description::{Layout, Member};
-#[doc(hidden)]
-pub use plan::check_structs;
 pub use plan::{MemberKind, Plan, Slot};

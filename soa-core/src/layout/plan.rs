@@ -3,7 +3,8 @@
 use core::marker::PhantomData;
 use core::ops::Range;
 
-use crate::shape::{Column, ColumnName, Kind, Spaced, columns};
+use super::values::find_invalid;
+use crate::shape::{Column, ColumnName, columns};
 use crate::{Error, PodRow, ScalarsOf};
 
 /// Whether a member has a value for each row, or one in all.
@@ -186,27 +187,4 @@ impl<T: PodRow, S: ScalarsOf<T>> Plan<T, S> {
         };
         (ColumnName::new(shape, slot.index), table[slot.index])
     }
-}
-
-/// The row and the value of the first invalid `bool` or enum, among values `step` bytes apart.
-#[inline]
-fn find_invalid(column: &Column, bytes: &[u8], step: usize) -> Option<(usize, i128)> {
-    match column.shape.kind() {
-        _ if column.shape.takes_any_bytes() || column.size == 0 => None,
-        Kind::Leaf(Some(ty)) => ty.find_invalid(Spaced { bytes, size: column.size, step }),
-        _ => unreachable!("each column of a `pod` struct has a type"),
-    }
-}
-
-/// Checks each `bool` and enum in the bytes of an array of structs.
-#[doc(hidden)]
-pub fn check_structs<T: PodRow>(bytes: &[u8]) -> Result<(), Error> {
-    for (index, column) in columns::<T>().iter().enumerate() {
-        let values = bytes.get(column.offset..).unwrap_or_default();
-        if let Some((row, value)) = find_invalid(column, values, size_of::<T>()) {
-            let (column, type_name) = (ColumnName::new(T::SHAPE, index), column.shape.type_name());
-            return Err(Error::InvalidValue { column, row, value, type_name });
-        }
-    }
-    Ok(())
 }

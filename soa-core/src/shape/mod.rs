@@ -13,7 +13,6 @@ use core::fmt;
 use crate::row::cursor::Cursor;
 pub use columns::{Column, MAX_COLUMNS, columns};
 pub use leaf::Leaf;
-pub(crate) use leaf_type::Spaced;
 pub use leaf_type::{LeafType, Number, Variant};
 
 /// How a type divides into columns.
