@@ -15,7 +15,7 @@ use crate::{CloneSource, Soa, SoaSlice};
 impl<T: Soa> SoaSlice<T> {
     /// A clone of the row at each index. Indices may repeat.
     ///
-    /// If it reads most rows, it may take up to 32 bytes of scratch memory for each, to go faster.
+    /// If it reads most rows, it may take up to 64 bytes of scratch memory for each, to go faster.
     ///
     /// ```
     /// use soa_core::{Soa, SoaVec};

@@ -6,6 +6,7 @@ use core::ops::{Deref, DerefMut};
 use core::ptr::NonNull;
 
 use super::AlignedBytes;
+use super::fill::fill;
 use crate::error::or_raise;
 use crate::layout::Plan;
 use crate::row::capabilities::Show;
@@ -100,12 +101,11 @@ impl<T: PodRow, S: ScalarsOf<T>> Collection<T, S> {
     ///
     /// If the buffer would be larger than `isize::MAX` bytes.
     #[track_caller]
-    pub fn from_fn(len: usize, scalars: S, mut row: impl FnMut(usize) -> T) -> Self {
+    pub fn from_fn(len: usize, scalars: S, row: impl FnMut(usize) -> T) -> Self {
         // SAFETY: every value is written. If `row` panics, the collection is dropped unread.
         unsafe {
             let new = Self::blank(len, scalars);
-            let rows = new.rows;
-            (0..len).for_each(|i| rows.write(i, row(i)));
+            fill(new.rows, 0..len, &mut 0, (0..len).map(row));
             new
         }
     }

@@ -5,6 +5,7 @@ pub(crate) mod aside;
 pub(crate) mod block;
 mod collection;
 pub(crate) mod convert;
+pub(crate) mod fill;
 pub(crate) mod vec;
 
 pub use aligned_bytes::AlignedBytes;

@@ -78,7 +78,7 @@ impl<O: Operand> Zip<O> {
 
     /// Calls `body` once for each row, on all threads of the current rayon pool.
     ///
-    /// The first rows are timed, and a loop that is too short to gain stays on the calling thread.
+    /// A few rows are timed, and a loop that is too short to gain stays on the calling thread.
     #[cfg(feature = "std")]
     #[inline]
     pub fn par_for_each(self, body: impl Fn(O::Item) + Sync)

@@ -7,7 +7,8 @@ use allocator_api2::alloc::Allocator;
 
 use super::Tiled;
 use crate::containers::convert::{append_pod, room_for};
-use crate::containers::vec::extend::{believed, fill};
+use crate::containers::fill::{fill, one_by_one};
+use crate::containers::vec::extend::believed;
 use crate::row::capabilities::Show;
 use crate::shape::columns;
 use crate::slice::column::indexed;
@@ -118,7 +119,13 @@ impl<T: Soa, const N: usize> Extend<T> for Tiled<T, N> {
             // SAFETY: the tile of the last row exists, and the rest of it holds no live row.
             let ended = unsafe {
                 let (tile, last) = self.store().locate::<T>(self.len - 1);
-                fill(tile, last + 1..N, &mut self.len, rows.by_ref())
+                let (places, len, rows) = (last + 1..N, &mut self.len, rows.by_ref());
+                // Short tiles have too few rows to convert in bulk.
+                if N < 32 {
+                    one_by_one(tile, places, len, rows)
+                } else {
+                    fill(tile, places, len, rows)
+                }
             };
             if ended {
                 break;

@@ -1,12 +1,12 @@
 //! Appending many rows to a [`SoaVec`].
 
 use core::iter;
-use core::ops::{Range, RangeBounds};
+use core::ops::RangeBounds;
 
 use allocator_api2::alloc::Allocator;
 
 use super::SoaVec;
-use crate::slice::table::Table;
+use crate::containers::fill::{Count, fill};
 use crate::{CloneRow, CloneSource, Ref, Soa, View};
 
 /// The most bytes reserved on the word of an iterator's size hint, which may be wrong.
@@ -131,7 +131,7 @@ impl<T: Soa, A: Allocator> SoaVec<T, A> {
     #[track_caller]
     pub fn resize_with(&mut self, len: usize, mut make: impl FnMut() -> T) {
         self.truncate(len);
-        self.extend_by_index(len - self.len, |_| make());
+        self.extend_exact((self.len..len).map(|_| make()));
     }
 
     #[inline]
@@ -161,38 +161,6 @@ impl<T: Soa, A: Allocator> SoaVec<T, A> {
         // SAFETY: those places are within the capacity, and hold no live row.
         unsafe { fill(self.buffer.table, self.len..self.capacity(), &mut self.len, rows) }
     }
-}
-
-/// Keeps the count in a register, and adds it even if the iterator panics.
-struct Count<'a>(usize, &'a mut usize);
-
-impl Drop for Count<'_> {
-    #[inline]
-    fn drop(&mut self) {
-        *self.1 += self.0;
-    }
-}
-
-/// Moves rows to `places` until either ends, and adds their number to `len`. It returns whether the
-/// rows ended first.
-///
-/// # Safety
-///
-/// The table has those places, and they hold no live row.
-#[inline(always)]
-pub(crate) unsafe fn fill<T: Soa>(
-    table: Table<T>,
-    places: Range<usize>,
-    len: &mut usize,
-    rows: impl Iterator<Item = T>,
-) -> bool {
-    let (room, mut count) = (places.len(), Count(0, len));
-    for (i, row) in places.zip(rows) {
-        // SAFETY: the caller's promise.
-        unsafe { table.write(i, row) };
-        count.0 += 1;
-    }
-    count.0 < room
 }
 
 /// The room to make for one row that has come, and `hint` that may follow: in proportion to the `len`

@@ -1,7 +1,7 @@
 //! Between arrays of structs and columns.
 
 use fastrand::Rng;
-use soa_core::{Collection, PodRow, SoaVec};
+use soa_core::{Collection, PodRow, SoaVec, Tiled};
 
 use crate::ledger::panic_of;
 use crate::rows::{Mixed, Row, for_each_shape, random_rows};
@@ -18,6 +18,18 @@ fn every_shape_converts_both_ways() {
         assert_eq!(pushed.into_vec(), rows);
     }
     for_each_shape!(test);
+}
+
+#[test]
+fn a_panic_while_extending_keeps_the_rows_so_far() {
+    crate::at_each_level_and_length(|rng, len| {
+        let rows = random_rows::<Mixed>(rng, len);
+        let (mut columns, mut tiles) = (SoaVec::new(), Tiled::<Mixed, 48>::new());
+        let failing = || (0..=len).map(|i| rows[i].clone());
+        panic_of(|| columns.extend(failing()));
+        panic_of(|| tiles.extend(failing()));
+        assert!(columns == rows && tiles == rows);
+    });
 }
 
 #[test]

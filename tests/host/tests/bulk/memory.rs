@@ -96,7 +96,7 @@ fn containers_and_scratch_stay_within_their_bounds() {
         let mut rows = SoaVec::from(structs);
         // The widest column has 8 bytes, and an index is as wide as its key. One vector may overhang.
         assert!(
-            usage(|| rows.sort_by_key(|row| *row.a[0])).peak as usize <= len * (8 + 4 + 4) + 32
+            usage(|| rows.sort_by_key(|row| *row.a[0])).peak as usize <= len * (8 + 4 + 4) + 16
         );
         assert!(usage(|| rows.sort_by_key(|row| *row.b[0])).peak as usize <= len * (8 + 8 + 8));
         assert_eq!(usage(|| rows.retain(|row| row.d % 2 == 0)).calls, 0);

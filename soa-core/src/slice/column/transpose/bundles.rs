@@ -14,10 +14,10 @@ use crate::row::cursor::Pointer;
 const FEWEST_ROWS: usize = 32;
 /// The widest bundle of a sort. With an index, it takes the room that the keys were sorted in.
 const SORTED_BYTES: usize = 12;
-/// The widest bundle of a gather.
-const GATHERED_BYTES: usize = 32;
-/// A bundle is read and written as a whole vector, which can reach this far past the last.
-const OVERHANG: usize = 32;
+/// A narrow bundle is read and written as this many bytes, which can reach past the last.
+const OVERHANG: usize = 16;
+/// The bytes of a cache line.
+const LINE: usize = 64;
 
 /// Packs some leaves of the rows `first..len` of `from` in `spare`, and copies those of row
 /// `indices[i]` to row `i` of `to`, from `first` on. The two may be the same columns. There are at
@@ -34,12 +34,12 @@ pub(super) type BundlePass<I> = unsafe fn(
 use super::routes::{bundle_route as route, widest_bundle};
 
 #[cfg(not(target_arch = "x86_64"))]
-fn route<T: Soa, I: Index, const BYTES: usize>() -> Option<&'static Route<BundlePass<I>>> {
+fn route<T: Soa, I: Index, const BYTES: usize>() -> Option<(&'static Route<BundlePass<I>>, usize)> {
     None
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-fn widest_bundle<T: Soa, const BYTES: usize>() -> usize {
+const fn widest_bundle<T: Soa, const BYTES: usize>() -> usize {
     0
 }
 
@@ -55,18 +55,18 @@ pub(crate) unsafe fn gather<T: Soa, I: Index>(
     indices: &[I],
 ) -> &'static ColumnSet {
     // Every row's bundle is written, so most rows must be wanted.
-    if len >= 4 * FEWEST_ROWS
-        && indices.len() >= len - len / 4
-        && let Some(route) = route::<T, I, GATHERED_BYTES>()
-        && let Ok(spare) = Scratch::new().words(unlike(
-            len * widest_bundle::<T, GATHERED_BYTES>() + 2 * OVERHANG,
-            indices.len() * size_of::<T>(),
-        ))
+    if len < 4 * FEWEST_ROWS || indices.len() < len - len / 4 {
+        return &ColumnSet::EMPTY;
+    }
+    let widest = if const { widest_bundle::<T, 64>() > 32 } { route::<T, I, 64>() } else { None };
+    if let Some((route, bytes)) = widest.or_else(route::<T, I, 32>)
+        && let Ok(spare) = Scratch::new()
+            .words(unlike(len * bytes + LINE + OVERHANG, indices.len() * size_of::<T>()))
     {
         let spare = NonNull::from_mut(spare).cast::<u8>();
         // SAFETY: the caller's promise, and there is room to align a bundle for each row.
         return unsafe {
-            let spare = spare.add(spare.addr().get().wrapping_neg() % OVERHANG);
+            let spare = spare.add(spare.addr().get().wrapping_neg() % LINE);
             run(route, (from, len), to, (0, indices), spare)
         };
     }
@@ -109,7 +109,7 @@ pub(crate) unsafe fn permute<T: Soa, I: Index>(
 ) -> &'static ColumnSet {
     match route::<T, I, SORTED_BYTES>().filter(|_| order.len() - first >= FEWEST_ROWS) {
         // SAFETY: the caller's promise.
-        Some(route) => unsafe { run(route, (rows, order.len()), rows, (first, order), spare) },
+        Some((route, _)) => unsafe { run(route, (rows, order.len()), rows, (first, order), spare) },
         None => &ColumnSet::EMPTY,
     }
 }

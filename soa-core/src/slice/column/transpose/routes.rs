@@ -23,21 +23,27 @@ macro_rules! route {
 /// The bytes of the widest bundle on the [`bundle_route`], which is the first. It is 0 if there is none.
 #[cfg(feature = "alloc")]
 #[inline]
-pub(super) fn widest_bundle<T: Soa, const BYTES: usize>() -> usize {
+pub(super) const fn widest_bundle<T: Soa, const BYTES: usize>() -> usize {
     let first = &Bundle::<T, BYTES, 0>::WINDOW;
     if first.count >= 2 { first.bytes } else { 0 }
 }
 
-/// The route through the bundles of `T` that have at most `BYTES`.
+/// The route through the bundles of `T` that have at most `BYTES`, and the bytes of the widest.
 #[cfg(feature = "alloc")]
 #[inline]
 pub(super) fn bundle_route<T: Soa, I: Index, const BYTES: usize>()
--> Option<&'static Route<BundlePass<I>>> {
+-> Option<(&'static Route<BundlePass<I>>, usize)> {
     const fn step<C: Cut, I: Index>() -> (&'static Window, BundlePass<I>) {
-        (&C::WINDOW, if C::WINDOW.bytes > 16 { gather_32::<C, I> } else { gather_16::<C, I> })
+        match C::WINDOW.bytes {
+            ..=16 => (&C::WINDOW, gather_16::<C, I>),
+            17..=32 => (&C::WINDOW, gather_32::<C, I>),
+            _ => (&C::WINDOW, gather_64::<C, I>),
+        }
     }
     let route = &const { route!(2, |K < 16| step::<Bundle<T, BYTES, K>, I>()) };
-    (route.count > 0 && SimdLevel::current() >= SimdLevel::Avx2).then_some(route)
+    let needed = if BYTES > 32 { SimdLevel::Avx512 } else { SimdLevel::Avx2 };
+    (route.count > 0 && SimdLevel::current() >= needed)
+        .then_some((route, widest_bundle::<T, BYTES>()))
 }
 
 /// The route to convert `T` by, if the processor has the instructions.

@@ -65,7 +65,7 @@ macro_rules! square_16 {
 /// windows and `$store` stores all, where `$at` gives the window of each row. `$turn` transposes all the vectors.
 macro_rules! passes {
     (
-        $pass:ident $convert:ident $($gather:ident)?, $features:literal, $planes:tt of $vector:ty, $turn:ident,
+        $pass:ident $convert:ident $gather:ident, $features:literal, $planes:tt of $vector:ty, $turn:ident,
         |$at:ident, $bytes:ident, $i:ident, $v:ident| $load:block, $store:block
     ) => {
         /// `place` gives the window of each of `rows`.
@@ -111,30 +111,28 @@ macro_rules! passes {
             }
         }
 
-        $(
-            #[cfg(feature = "alloc")]
-            #[target_feature(enable = $features)]
-            pub(super) unsafe fn $gather<C: Cut, I: Index>((from, len): (&[Pointer], usize), to: &[Pointer], first: usize, indices: &[I], spare: Pointer) {
-                const AHEAD: usize = 64;
-                let bytes = const { C::WINDOW.bytes };
-                // SAFETY: the contract of `BundlePass`, and no index past the end is read.
-                unsafe {
-                    let bundle = move |row: usize| spare.add(row * bytes);
-                    let wanted = move |i: usize| bundle(indices.get_unchecked(i).widen());
-                    $pass::<C, false>(from, first..len, bundle);
-                    let mut rest = first..indices.len();
-                    // Past the second cache, it pays to have many reads under way at once.
-                    if (len - first) * bytes > 1 << 21 {
-                        rest.start = rest.end - AHEAD;
-                        $pass::<C, true>(to, first..rest.start, move |i| {
-                            _mm_prefetch::<_MM_HINT_T0>(wanted(i + AHEAD).as_ptr().cast());
-                            wanted(i)
-                        });
-                    }
-                    $pass::<C, true>(to, rest, wanted);
+        #[cfg(feature = "alloc")]
+        #[target_feature(enable = $features)]
+        pub(super) unsafe fn $gather<C: Cut, I: Index>((from, len): (&[Pointer], usize), to: &[Pointer], first: usize, indices: &[I], spare: Pointer) {
+            const AHEAD: usize = 64;
+            let bytes = const { C::WINDOW.bytes };
+            // SAFETY: the contract of `BundlePass`, and no index past the end is read.
+            unsafe {
+                let bundle = move |row: usize| spare.add(row * bytes);
+                let wanted = move |i: usize| bundle(indices.get_unchecked(i).widen());
+                $pass::<C, false>(from, first..len, bundle);
+                let mut rest = first..indices.len();
+                // Past the second cache, it pays to have many reads under way at once.
+                if (len - first) * bytes > 1 << 21 {
+                    rest.start = rest.end - AHEAD;
+                    $pass::<C, true>(to, first..rest.start, move |i| {
+                        _mm_prefetch::<_MM_HINT_T0>(wanted(i + AHEAD).as_ptr().cast());
+                        wanted(i)
+                    });
                 }
+                $pass::<C, true>(to, rest, wanted);
             }
-        )?
+        }
     };
 }
 
@@ -180,7 +178,7 @@ passes! {
 }
 
 passes! {
-    pass_64 convert_64, "avx512f,avx512bw", 16 of __m512i, square_16,
+    pass_64 convert_64 gather_64, "avx512f,avx512bw", 16 of __m512i, square_16,
     |at, bytes, i, v| {
         let v: __m512i;
         asm!(
