@@ -4,9 +4,9 @@ use core::mem::MaybeUninit;
 use core::ops::Range;
 use core::ptr::NonNull;
 
+use crate::Soa;
 use crate::slice::column::transpose::to_columns;
 use crate::slice::table::Table;
-use crate::{SimdLevel, Soa};
 
 /// The rows that are collected as structs before they are converted.
 const STAGED_ROWS: usize = 64;
@@ -36,7 +36,7 @@ pub(crate) unsafe fn fill<T: Soa>(
 ) -> bool {
     // SAFETY: the caller's promise.
     unsafe {
-        if const { gains_from_staging::<T>() } && SimdLevel::current() >= SimdLevel::Avx2 {
+        if const { gains_from_staging::<T>() } {
             in_stages(table, places, len, rows)
         } else {
             one_by_one(table, places, len, rows)
@@ -65,11 +65,12 @@ pub(crate) unsafe fn one_by_one<T: Soa>(
 
 /// A processor commits stores to a few cache lines together, but those to many columns one by one.
 /// So many small leaves get there sooner by way of structs, where vectors can convert those.
+/// The choice is made while compiling, since a second loop would keep the iterator from being inlined.
 const fn gains_from_staging<T: Soa>() -> bool {
     let columns = T::SHAPE.column_count();
-    cfg!(target_arch = "x86_64")
+    cfg!(all(target_arch = "x86_64", feature = "std"))
         && T::SHAPE.is_pod()
-        && columns > 8
+        && columns >= 16
         && size_of::<T>() <= 6 * columns
         && size_of::<T>() <= 256
 }

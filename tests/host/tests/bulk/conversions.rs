@@ -4,7 +4,7 @@ use fastrand::Rng;
 use soa_core::{Collection, PodRow, SoaVec, Tiled};
 
 use crate::ledger::panic_of;
-use crate::rows::{Mixed, Row, for_each_shape, random_rows};
+use crate::rows::{Mixed, Row, Wide, for_each_shape, random_rows};
 
 #[test]
 fn every_shape_converts_both_ways() {
@@ -23,8 +23,8 @@ fn every_shape_converts_both_ways() {
 #[test]
 fn a_panic_while_extending_keeps_the_rows_so_far() {
     crate::at_each_level_and_length(|rng, len| {
-        let rows = random_rows::<Mixed>(rng, len);
-        let (mut columns, mut tiles) = (SoaVec::new(), Tiled::<Mixed, 48>::new());
+        let rows = random_rows::<Wide>(rng, len);
+        let (mut columns, mut tiles) = (SoaVec::new(), Tiled::<Wide, 48>::new());
         let failing = || (0..=len).map(|i| rows[i].clone());
         panic_of(|| columns.extend(failing()));
         panic_of(|| tiles.extend(failing()));

@@ -58,7 +58,9 @@ pub(crate) unsafe fn gather<T: Soa, I: Index>(
     if len < 4 * FEWEST_ROWS || indices.len() < len - len / 4 {
         return &ColumnSet::EMPTY;
     }
-    let widest = if const { widest_bundle::<T, 64>() > 32 } { route::<T, I, 64>() } else { None };
+    // Bundles of a whole cache line gain in the second cache and in memory, but crowd the third.
+    let lines = const { widest_bundle::<T, LINE>() > 32 } && !(1 << 13..1 << 20).contains(&len);
+    let widest = if lines { route::<T, I, LINE>() } else { None };
     if let Some((route, bytes)) = widest.or_else(route::<T, I, 32>)
         && let Ok(spare) = Scratch::new()
             .words(unlike(len * bytes + LINE + OVERHANG, indices.len() * size_of::<T>()))
