@@ -41,7 +41,7 @@ fn trade(i: usize) -> Trade {
         stamp: i as u64,
         volume,
         legs: [1; 3],
-        open: bits % 3 == 0,
+        open: bits.is_multiple_of(3),
     }
 }
 
@@ -53,7 +53,7 @@ macro_rules! timer {
                 $time!($d work, |$d rows| $d both, $d both)
             };
             ($d work:literal, |$d rows:ident| $d ours:expr, $d theirs:expr) => {{
-                let (mut columns, mut structs) = (SoaVec::from(&$structs[..]), $structs.clone());
+                let (mut columns, mut structs) = (SoaVec::from(&$structs[..]), $structs.to_vec());
                 $table.compare(
                     ($d work, $structs.len(), "`Vec`"),
                     || {
@@ -81,7 +81,7 @@ pub fn time(table: &mut Table) {
 }
 
 /// Work that shortens a list first refills it, on both sides.
-fn edit(table: &mut Table, trades: &Vec<Trade>) {
+fn edit(table: &mut Table, trades: &[Trade]) {
     timer!($ time, table, trades);
     let (len, columns) = (trades.len(), SoaVec::from(&trades[..]));
     time!("`insert` and `remove`", |rows| {
@@ -108,12 +108,12 @@ fn edit(table: &mut Table, trades: &Vec<Trade>) {
     time!(
         "`dedup_by_key`",
         |rows| (rows.clone_from(&columns), rows.dedup_by_key(|row| *row.open)),
-        (rows.clone_from(trades), rows.dedup_by_key(|row| row.open))
+        (trades.clone_into(rows), rows.dedup_by_key(|row| row.open))
     );
     time!(
         "`extract_if`",
         |rows| (rows.clone_from(&columns), Vec::from_iter(rows.extract_if(.., |row| *row.open))),
-        (rows.clone_from(trades), Vec::from_iter(rows.extract_if(.., |row| row.open)))
+        (trades.clone_into(rows), Vec::from_iter(rows.extract_if(.., |row| row.open)))
     );
     let mask: Vec<_> = trades.iter().map(|row| row.open).collect();
     time!(
@@ -124,7 +124,7 @@ fn edit(table: &mut Table, trades: &Vec<Trade>) {
 }
 
 /// Each pass first gives the rows new volumes, on both sides.
-fn order(table: &mut Table, trades: &Vec<Trade>) {
+fn order(table: &mut Table, trades: &[Trade]) {
     timer!($ time, table, trades);
     let next = |volume: u32| (volume ^ volume >> 15).wrapping_mul(0x2C1B_3C6D);
     macro_rules! shuffled {
@@ -173,7 +173,7 @@ fn order(table: &mut Table, trades: &Vec<Trade>) {
     );
 }
 
-fn read(table: &mut Table, trades: &Vec<Trade>) {
+fn read(table: &mut Table, trades: &[Trade]) {
     timer!($ time, table, trades);
     let (len, columns, hasher) = (trades.len(), SoaVec::from(&trades[..]), RandomState::new());
     time!("`==`", |rows| *rows == columns, rows == trades);

@@ -37,6 +37,7 @@ macro_rules! as_slice {
     };
 }
 
+#[inline]
 pub(crate) unsafe fn reverse(start: Pointer, size: usize, len: usize) {
     // SAFETY: the caller's promise, and two values that are swapped lie in different halves.
     unsafe {
@@ -65,6 +66,7 @@ fn reverse_values<V: Copy>(values: &mut [V]) {
 }
 
 /// Copies the first value, which must exist, over the others.
+#[inline]
 pub(crate) unsafe fn repeat_first(start: Pointer, size: usize, len: usize) {
     /// Once it has this many bytes, what is copied stays in the first cache.
     const ENOUGH: usize = 4096;
@@ -91,6 +93,7 @@ pub(crate) unsafe fn repeat_first(start: Pointer, size: usize, len: usize) {
 }
 
 /// `mid` is at most `len`.
+#[inline]
 pub(crate) unsafe fn rotate_left(start: Pointer, size: usize, len: usize, mid: usize) {
     // SAFETY: the caller's promise.
     let (mut bytes, mut mid) = (unsafe { values::<u8>(start, len * size) }, mid * size);
