@@ -41,7 +41,7 @@ pub fn time(root: &Path) -> Result<()> {
         ("soa-core", ours("soa-core"), with_ours("")),
         ("soa-gpu", ours("soa-core") + &ours("soa-gpu"), with_ours(ON_A_DEVICE)),
         peer("soa_derive", "0.14.0", "#[derive(soa_derive::StructOfArray)]", "HitVec"),
-        peer("soa-rs", "1.0.1", "use soa_rs::Soars; #[derive(Soars)]", "soa_rs::Soa"),
+        peer("soa-rs", "1.0.1", "use soa_rs::Soars; #[derive(Soars)]", "soa_rs::Soa::<Hit>"),
         peer("layout", "0.2.4", "#[derive(layout::SOA)]", "HitVec"),
     ];
     println!("| dependency | debug | release |\n|---|--:|--:|");

@@ -18,7 +18,8 @@ use crate::{Error, PodRow};
 /// # Ok::<(), soa_core::Error>(())
 /// ```
 pub struct Filler<T: PodRow> {
-    /// The rows of each key are written up to `next[key]`. None is read until all are.
+    /// Each key has written from its offset up to `next[key]`, which is within the rows. None is read
+    /// until each key has ended at the next offset.
     target: Association<T>,
     next: Vec<u32>,
 }
@@ -55,7 +56,7 @@ impl<T: PodRow> Association<T> {
             *counts.get_mut(key).ok_or(Error::KeyOutOfRange { key, keys })? += 1;
         }
         let mut filler = Filler::new(counts)?;
-        filler.fill_apart(pairs)?;
+        filler.fill(pairs)?;
         filler.finish()
     }
 }
@@ -82,31 +83,43 @@ impl<T: PodRow> Filler<T> {
     /// If there is no such key, or it already has the rows that were counted. Nothing changes.
     #[inline]
     pub fn push(&mut self, key: usize, row: T) -> Result<(), Error> {
-        self.fill([(key, row)])
+        let room = self.target.range(key)?;
+        let place = self.next[key] as usize;
+        if place == room.end {
+            return Err(self.surplus(key));
+        }
+        // SAFETY: the place lies within the key's rows, which `self` holds exclusively.
+        unsafe { self.target.rows.write(place, row) };
+        self.next[key] += 1;
+        Ok(())
     }
 
+    /// Pushes each pair. A key with too many rows may overwrite those of others; `finish` refuses that.
+    ///
     /// In a function of its own, the loop has registers enough.
     #[inline(never)]
-    fn fill_apart(&mut self, pairs: impl Iterator<Item = (usize, T)>) -> Result<(), Error> {
-        self.fill(pairs)
-    }
-
-    #[inline(always)]
-    fn fill(&mut self, pairs: impl IntoIterator<Item = (usize, T)>) -> Result<(), Error> {
-        // These copies stay in registers, since no write of a row can change them.
-        let (rows, next) = (self.target.rows, &mut self.next[..]);
-        let ends = &self.target.offsets()[1..][..next.len()];
+    fn fill(&mut self, pairs: impl Iterator<Item = (usize, T)>) -> Result<(), Error> {
+        let (rows, len) = (self.target.rows, self.target.offsets()[self.next.len()] as usize);
+        let (keys, next) = (self.next.len(), &mut self.next[..]);
         for (key, row) in pairs {
-            if key >= next.len() || next[key] == ends[key] {
-                let counted = self.target.range(key)?.len();
-                return Err(Error::Miscounted { key, counted, given: counted + 1 });
+            let next = next.get_mut(key).ok_or(Error::KeyOutOfRange { key, keys })?;
+            let place = *next as usize;
+            if place == len {
+                return Err(self.surplus(key));
             }
-            let place = next[key];
-            next[key] += 1;
-            // SAFETY: the place lies within the key's rows, which `self` holds exclusively.
-            unsafe { rows.write(place as usize, row) };
+            *next += 1;
+            // SAFETY: the place lies within the rows, which `self` holds exclusively.
+            unsafe { rows.write(place, row) };
         }
         Ok(())
+    }
+
+    /// The error for one more row of `key`.
+    #[cold]
+    fn surplus(&self, key: usize) -> Error {
+        let (start, end) = (self.target.offsets()[key], self.target.offsets()[key + 1]);
+        let given = (self.next[key] - start) as usize + 1;
+        Error::Miscounted { key, counted: (end - start) as usize, given }
     }
 
     /// The association.

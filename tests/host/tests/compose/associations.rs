@@ -45,6 +45,13 @@ fn the_rows_must_match_the_counts() {
     let calls = Cell::new(0);
     let fickle = (0..2).map(|row| (calls.replace(calls.get() + 1) / 2, row));
     assert!(refusal(Association::<u32>::from_pairs(2, fickle)).contains("was counted"));
+    // The first run counts one row for each key, and the second gives both to one of them.
+    for key in [0, 1] {
+        let runs = Cell::new(0);
+        let pairs = (0..2).map(|i| (if runs.replace(runs.get() + 1) < 2 { i } else { key }, 0));
+        let message = format!("key {key} was counted with 1 rows, but given 2");
+        assert_eq!(refusal(Association::<u32>::from_pairs(2, pairs)), message);
+    }
     assert!(refusal(Association::<u32>::from_pairs(2, [(2, 0)])).contains("out of range"));
     assert!(refusal(Association::<u32>::from_pairs(usize::MAX, [])).contains("capacity overflow"));
     assert!(refusal(Association::<u32>::with_counts(&[u32::MAX, 1])).contains("at most"));
