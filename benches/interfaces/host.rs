@@ -83,7 +83,7 @@ pub fn time(table: &mut Table) {
 /// Work that shortens a list first refills it, on both sides.
 fn edit(table: &mut Table, trades: &[Trade]) {
     timer!($ time, table, trades);
-    let (len, columns) = (trades.len(), SoaVec::from(&trades[..]));
+    let (len, columns) = (trades.len(), SoaVec::from(trades));
     time!("`insert` and `remove`", |rows| {
         let row = rows.remove(len / 3);
         rows.insert(len / 2, row)
@@ -175,7 +175,7 @@ fn order(table: &mut Table, trades: &[Trade]) {
 
 fn read(table: &mut Table, trades: &[Trade]) {
     timer!($ time, table, trades);
-    let (len, columns, hasher) = (trades.len(), SoaVec::from(&trades[..]), RandomState::new());
+    let (len, columns, hasher) = (trades.len(), SoaVec::from(trades), RandomState::new());
     time!("`==`", |rows| *rows == columns, rows == trades);
     time!("`contains`", |rows| rows.contains(&trades[len - 1]));
     time!("`hash`", |rows| hasher.hash_one(&*rows));

@@ -10,6 +10,8 @@ mod race;
 pub(crate) mod reduce;
 pub(crate) mod rows;
 mod simd;
+#[cfg(feature = "std")]
+mod stopwatch;
 mod tuples;
 
 pub use operand::{Operand, RowIndex};

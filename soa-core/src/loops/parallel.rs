@@ -1,12 +1,11 @@
 //! Shares a loop among threads, when that pays.
 
-use std::time::{Duration, Instant};
-
 use super::entry;
 use super::rows::Rows;
+use super::stopwatch::Stopwatch;
 
 /// Less work than this is done sooner than sleeping threads can wake and share it.
-const WORTH_SHARING: Duration = Duration::from_micros(100);
+const WORTH_SHARING_NANOS: u128 = 100_000;
 /// The most rows that are timed to learn what a row costs.
 const SAMPLE_ROWS: usize = 1024;
 /// Pieces start at a multiple of this many rows, so that no two write to one cache line.
@@ -44,15 +43,16 @@ pub(super) unsafe fn run<R: Rows + Send, F: Fn(R::Item) + Sync>(rows: R, len: us
                 (sample, sampled, rest)
             }
         };
-        let start = Instant::now();
+        let start = Stopwatch::start();
         share(sample, sampled, 1, body);
         share(rest, len - sampled, pieces(start, sampled, len), body);
     }
 }
 
 /// How many jobs to make of `len` rows, given when the `sampled` ones started.
-pub(super) fn pieces(start: Instant, sampled: usize, len: usize) -> usize {
-    if start.elapsed().as_nanos() * (len as u128) < WORTH_SHARING.as_nanos() * sampled as u128 {
+#[inline]
+pub(super) fn pieces(start: Stopwatch, sampled: usize, len: usize) -> usize {
+    if u128::from(start.nanos()) * (len as u128) < WORTH_SHARING_NANOS * sampled as u128 {
         return 1;
     }
     match rayon_core::current_num_threads() {

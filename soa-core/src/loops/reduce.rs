@@ -223,7 +223,7 @@ pub(crate) fn par_tree<R: Rows + Send, V: Send>(
     if len <= 2 * sampled {
         return tree(rows, len, block, join);
     }
-    let ((sample, rows), start) = (rows.split_at(sampled), std::time::Instant::now());
+    let ((sample, rows), start) = (rows.split_at(sampled), super::stopwatch::Stopwatch::start());
     let first = Some(block(sample, sampled));
     Blocks { first, rows, len }.share(super::parallel::pieces(start, sampled, len), block, join)
 }
