@@ -91,7 +91,10 @@ impl<T: Soa> SoaSlice<T> {
         let len = self.len();
         check_count("indices", order.len(), len);
         check(order, len);
-        let spare = or_raise(scratch.words(permute::spare_bytes::<T>(len).max(len.div_ceil(8))));
+        // Two steps take their own room, with a copy of the order.
+        let in_two_steps = permute::in_two_steps_suits::<T>(len);
+        let bytes = if in_two_steps { 0 } else { permute::spare_bytes::<T>(len) };
+        let spare = or_raise(scratch.words(bytes.max(len.div_ceil(8))));
         let seen = &mut spare[..len.div_ceil(64)];
         seen.fill(MaybeUninit::new(0));
         // SAFETY: each word was just written.
@@ -103,7 +106,7 @@ impl<T: Soa> SoaSlice<T> {
         }
         // SAFETY: `order` names each row once, `self` is exclusive, and `spare` is large enough.
         unsafe {
-            if permute::in_two_steps_suits::<T>(len) {
+            if in_two_steps {
                 return or_raise(self.reorder(scratch, |_, room| room.given(order)));
             }
             let spare = NonNull::from_mut(spare).cast();

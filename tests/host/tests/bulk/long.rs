@@ -1,5 +1,6 @@
 //! Lists that are long enough for the paths which are meant for memory.
 
+use soa_core::bulk::Scratch;
 use soa_core::{Soa, SoaVec};
 
 #[derive(Soa, Clone, Copy)]
@@ -34,8 +35,10 @@ fn scrambled(len: u32) -> Vec<u32> {
 #[test]
 fn columns_past_the_caches_move_in_two_steps() {
     let (mut rows, order) = (long(1_600_000), scrambled(1_600_000));
-    rows.permute(&order);
+    let mut scratch = Scratch::new();
+    rows.permute_with(&mut scratch, &order);
     assert_rows(&rows, &order);
+    assert!(scratch.capacity() <= order.len() * (4 + 12) + 16);
 }
 
 #[test]
