@@ -243,13 +243,13 @@ fn short_lists_behave_as_vec_does_with_a_panic_at_every_callback() {
 
 #[test]
 #[cfg_attr(miri, ignore = "too slow")]
-fn lists_of_several_batches_behave_as_vec_does() {
+fn lists_that_move_by_column_behave_as_vec_does() {
     let panics: usize = seeds(1).step_by(16).map(|seed| run_sequence(1000 + seed, 700, 2311)).sum();
     assert!(panics > 0);
 }
 
 #[test]
-fn retain_and_dedup_survive_a_panic_in_any_batch() {
+fn retain_and_dedup_survive_a_panic_in_any_word_of_the_mask() {
     let rows: Vec<_> = (0..600).map(|i| row(i * i / 7)).collect();
     let arguments = Arguments { i: 0, j: 600, count: 0, value: 0, key: 2 };
     let sifts = |operation: &Operation| {

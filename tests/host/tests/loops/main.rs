@@ -165,8 +165,8 @@ fn a_shared_loop_visits_each_row_once() {
         let mut rows = SoaVec::from(particles(len));
         pool.install(|| {
             zip((RowIndex, &mut rows)).par_for_each(|(i, p)| {
-                // A slow first row makes the loop worth sharing.
-                if i == 0 {
+                // The sample is taken at one end, so slow rows there make the loop worth sharing.
+                if i == 0 || i + 1 == len {
                     std::thread::sleep(std::time::Duration::from_millis(1));
                 }
                 *p.id += i as u64 + 1;
