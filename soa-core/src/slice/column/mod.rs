@@ -1,7 +1,7 @@
 //! Moves of columns, whose values are known only by their size.
 //!
 //! They are compiled once for all structs. Values move as untyped bytes, which keeps their padding
-//! and their pointers' provenance. Only `pod` values, which have neither, pass through vectors.
+//! and their pointers' provenance. Only `pod` values, which have neither, pass through vector intrinsics.
 
 use core::ptr::NonNull;
 
