@@ -89,6 +89,8 @@ pub struct Codec {
     /// The places must hold live values of the column's type, which may be shared.
     pub write: unsafe fn(Places<'_>) -> Written,
     pub read: Reader,
+    /// Drops the first so many values of a column, which must be live and are not used again.
+    pub drop: unsafe fn(Pointer, usize),
 }
 
 /// One codec for each column of a struct.
@@ -103,8 +105,13 @@ pub fn codecs<T: ArrowRow>() -> Vec<Codec> {
 impl<F: ArrowValue> Visitor<F> for Codecs {
     fn visit(&mut self, _: ColumnName, _: &[F]) {
         let read: Reader = |array, picks| Ok(Box::new(take::<F>(array, picks)?));
-        self.0.push(Codec { nullable: F::NULLABLE, write: write::<F>, read });
+        self.0.push(Codec { nullable: F::NULLABLE, write: write::<F>, read, drop: drop::<F> });
     }
+}
+
+unsafe fn drop<F>(column: Pointer, len: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { NonNull::slice_from_raw_parts(column.cast::<F>(), len).drop_in_place() }
 }
 
 unsafe fn write<F: ArrowValue>(places: Places<'_>) -> Written {

@@ -2,8 +2,9 @@
 //!
 //! Every column is read and checked first, so an error leaves no half-built row.
 
-use core::iter::once;
+use core::iter::{once, repeat_n};
 use core::marker::PhantomData;
+use core::ops::Range;
 use std::boxed::Box;
 use std::string::ToString;
 use std::vec::Vec;
@@ -14,15 +15,16 @@ use arrow_schema::Fields;
 
 use super::codec::{Codec, codecs};
 use super::error::{Fault, Problem};
+use super::hollow::{is_dense, is_encoded};
 use super::picks::{Picks, fixed_lists, plain};
 use super::taken::{Erased, Read, Taken};
 use super::{ArrowRow, Error};
-use crate::row::cursor::Cursor;
+use crate::row::cursor::{Cursor, Pointer};
 use crate::shape::{ColumnName, Field, Kind, Shape, placed_fields};
 use crate::slice::table::Table;
 use crate::{SoaVec, View};
 
-/// `len` rows of `T`. Between them, the parts cover each column once, unless there are no rows.
+/// `len` rows of `T`. For a copy, the parts cover each column once, unless there are no rows.
 struct Staged<'a, T> {
     parts: Parts<'a>,
     len: usize,
@@ -31,18 +33,19 @@ struct Staged<'a, T> {
 
 /// Reads structs that are stored whole.
 pub fn structs<'a, T: ArrowRow>(array: &dyn Array, picks: &Picks) -> Read<'a, T> {
-    let stage = || Staged::new(picks.len(), |parts| parts.member(T::SHAPE, &[0], array, picks));
+    let stage =
+        || Staged::new(picks.len(), Goal::Copy, |parts| parts.member(T::SHAPE, &[0], array, picks));
     Ok(Taken::from_items(picks.len(), assemble::<T>(picks.len(), stage)?.into_iter()))
 }
 
 /// Copies the rows of a batch.
 pub fn rows<T: ArrowRow>(batch: &RecordBatch) -> Result<SoaVec<T>, Error> {
-    Ok(assemble(batch.num_rows(), || Staged::of_batch(batch))?)
+    Ok(assemble(batch.num_rows(), || Staged::of_batch(batch, Goal::Copy))?)
 }
 
 /// Borrows the rows of a batch.
 pub fn view<T: ArrowRow>(batch: &RecordBatch) -> Result<View<'_, T>, Error> {
-    Staged::of_batch(batch)?.into_view()
+    Staged::of_batch(batch, Goal::View)?.into_view()
 }
 
 /// Makes room first: with nulls or run ends, a few bytes can stand for more rows than fit.
@@ -59,28 +62,27 @@ fn assemble<'a, T: ArrowRow>(
 impl<'a, T: ArrowRow> Staged<'a, T> {
     fn new(
         len: usize,
+        goal: Goal,
         read: impl FnOnce(&mut Parts<'a>) -> Result<(), Fault>,
     ) -> Result<Self, Fault> {
-        let mut parts = Parts { codecs: codecs::<T>(), values: Vec::new(), defaults: Vec::new() };
+        let mut parts =
+            Parts { goal, codecs: codecs::<T>(), values: Vec::new(), defaults: Vec::new() };
         read(&mut parts).map(|()| Self { parts, len, row: PhantomData })
     }
 
-    fn of_batch(batch: &'a RecordBatch) -> Result<Self, Fault> {
+    fn of_batch(batch: &'a RecordBatch, goal: Goal) -> Result<Self, Fault> {
         let (len, names) = (batch.num_rows(), batch.schema_ref().fields());
         let picks = Picks::Run(0..len);
-        Self::new(len, |parts| parts.fields(T::SHAPE, &[0], names, batch.columns(), &picks))
+        Self::new(len, goal, |parts| parts.fields(T::SHAPE, &[0], names, batch.columns(), &picks))
     }
 
     fn move_to(self, rows: &mut SoaVec<T>) {
         assert!(rows.is_empty() && rows.capacity() >= self.len, "there is room for the rows");
         let table = *rows.table();
         // SAFETY: there is room for the rows, and each column is written once, as its own type.
-        // `T: Members` lets any fields make a row. If a default panics, the earlier ones leak.
+        // `T: Members` lets any fields make a row.
         unsafe {
-            for (first, write) in self.parts.defaults {
-                let columns = &table.pointers()[first..];
-                (0..self.len).for_each(|row| write(&mut Cursor::new(columns, row)));
-            }
+            self.parts.write_defaults(table.pointers(), self.len);
             for (columns, values) in self.parts.values {
                 let starts: Vec<_> = columns.iter().map(|&index| table.pointers()[index]).collect();
                 values.move_to(&starts, self.len);
@@ -115,15 +117,22 @@ impl<'a, T: ArrowRow> Staged<'a, T> {
 
 type WriteDefault = unsafe fn(&mut Cursor);
 
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    Copy,
+    View,
+}
+
 /// What has been read so far.
 ///
 /// A member inside a flattened array starts at several columns, one for each element. Its picks
 /// then hold one value for each of those in turn.
 struct Parts<'a> {
+    goal: Goal,
     codecs: Vec<Codec>,
     values: Vec<(Vec<usize>, Box<dyn Erased + 'a>)>,
-    /// The first column of each field that takes its default.
-    defaults: Vec<(usize, WriteDefault)>,
+    /// The columns of each field that takes its default.
+    defaults: Vec<(Range<usize>, WriteDefault)>,
 }
 
 impl<'a> Parts<'a> {
@@ -141,7 +150,10 @@ impl<'a> Parts<'a> {
                 (Some(index), _) => self
                     .member(field.shape, &starts, arrays[index].as_ref(), picks)
                     .map_err(|fault| fault.in_field(names[index].name()))?,
-                (None, Some(write)) => self.defaults.extend(starts.iter().map(|&at| (at, write))),
+                (None, Some(write)) => {
+                    let count = field.shape.column_count();
+                    self.defaults.extend(starts.iter().map(|&at| (at..at + count, write)));
+                }
                 (None, None) => return Err(Fault::new(None, Problem::Missing).in_field(field.name)),
             }
         }
@@ -156,7 +168,11 @@ impl<'a> Parts<'a> {
         picks: &Picks,
     ) -> Result<(), Fault> {
         let Some(&first) = starts.first() else { return Ok(()) };
-        if let Kind::Leaf(_) = shape.kind() {
+        let (is_leaf, ty) = (matches!(shape.kind(), Kind::Leaf(_)), array.data_type());
+        // What a view will refuse has only its type checked, since it may claim any length.
+        let skips = self.goal == Goal::View && if is_leaf { !is_dense(ty) } else { is_encoded(ty) };
+        let picks = if skips { &Picks::Run(0..0) } else { picks };
+        if is_leaf {
             self.values.push((starts.to_vec(), (self.codecs[first].read)(array, picks)?));
             return Ok(());
         }
@@ -171,6 +187,43 @@ impl<'a> Parts<'a> {
         let structs = plain.array.as_struct_opt();
         let structs = structs.ok_or_else(|| Fault::wrong_type(array, "a struct"))?;
         self.fields(shape, starts, structs.fields(), structs.columns(), &plain.picks)
+    }
+
+    /// Writes `len` values of each default. If one panics, those before it are dropped.
+    ///
+    /// # Safety
+    ///
+    /// `columns` are those of the struct, and have room for `len` rows.
+    unsafe fn write_defaults(&self, columns: &[Pointer], len: usize) {
+        /// So many `fields` have `len` values, and the next has `rows`.
+        struct Progress<'p> {
+            parts: &'p Parts<'p>,
+            columns: &'p [Pointer],
+            len: usize,
+            fields: usize,
+            rows: usize,
+        }
+        impl Drop for Progress<'_> {
+            fn drop(&mut self) {
+                let counts = repeat_n(self.len, self.fields).chain([self.rows]);
+                for ((field, _), count) in self.parts.defaults.iter().zip(counts) {
+                    for index in field.clone() {
+                        // SAFETY: that many values were written, and no list counts them.
+                        unsafe { (self.parts.codecs[index].drop)(self.columns[index], count) };
+                    }
+                }
+            }
+        }
+        let mut done = Progress { parts: self, columns, len, fields: 0, rows: 0 };
+        for (field, write) in &self.defaults {
+            while done.rows < len {
+                // SAFETY: the caller promises room. A default is made whole before it is written.
+                unsafe { write(&mut Cursor::new(&columns[field.start..], done.rows)) };
+                done.rows += 1;
+            }
+            (done.fields, done.rows) = (done.fields + 1, 0);
+        }
+        core::mem::forget(done);
     }
 }
 

@@ -4,6 +4,7 @@ mod codec;
 mod enums;
 mod error;
 mod export;
+mod hollow;
 mod import;
 mod nested;
 mod numbers;

@@ -9,6 +9,7 @@ use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{ArrowError, Field, FieldRef};
 
 use super::ArrowValue;
+use super::hollow::{check_room, reserve};
 use super::picks::{Picks, any_lists, bytes_as_lists, fixed_lists};
 use super::taken::{Read, Taken, take};
 use super::values::{Values, Written};
@@ -41,7 +42,8 @@ pub fn options<'a, F: ArrowValue>(
     picks: &Picks,
     nulls: NullBuffer,
 ) -> Read<'a, Option<F>> {
-    let mut present = Vec::with_capacity(nulls.len() - nulls.null_count());
+    let mut present = Vec::new();
+    reserve(&mut present, nulls.len() - nulls.null_count())?;
     present.extend(nulls.valid_indices().map(|place| picks.index(place)));
     let outer = |place| (nulls.valid_indices().nth(place).unwrap_or(place), None);
     let values = take::<F>(array, &Picks::Listed(present)).map_err(|fault| fault.moved(outer))?;
@@ -147,7 +149,11 @@ impl<F: ArrowValue> ArrowValue for Vec<F> {
 
     fn read<'a>(array: &'a dyn Array, picks: &Picks) -> Read<'a, Self> {
         read_binary(array, picks).unwrap_or_else(|| {
-            any_lists(array, picks, take::<F>).map(|(all, offsets)| all.into_lists(offsets))
+            let read = |values, picks: &Picks| {
+                check_room::<F>(picks.len())?;
+                take::<F>(values, picks)
+            };
+            any_lists(array, picks, read).map(|(all, offsets)| all.into_lists(offsets))
         })
     }
 }

@@ -14,6 +14,7 @@ use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{DataType, Field};
 
 use super::error::{Fault, Problem};
+use super::hollow::{is_valid, longest_behind, reserve};
 use super::taken::take;
 
 /// Indices into an array. The position of one among them is its place.
@@ -55,7 +56,8 @@ impl Picks {
         &self,
         mut read: impl FnMut(usize) -> Result<F, Problem>,
     ) -> Result<Vec<F>, Fault> {
-        let mut values = Vec::with_capacity(self.len());
+        let mut values = Vec::new();
+        reserve(&mut values, self.len())?;
         for place in 0..self.len() {
             values.push(read(self.index(place)).map_err(|it| Fault::new(Some(place), it))?);
         }
@@ -73,27 +75,48 @@ impl Picks {
     /// Which places are null, if any is.
     pub fn nulls(&self, array: &dyn Array) -> Option<NullBuffer> {
         // The elements of a sliced list are not sliced, and an encoded array would visit them all.
-        let within = |span: Range<usize>| array.slice(span.start, span.len()).logical_nulls();
-        let nulls = match self {
+        let span = match self {
             _ if !array.is_nullable() => return None,
-            Self::Run(run) => within(run.clone())?,
-            Self::Listed(all) => {
-                let (first, last) = (*all.iter().min()?, *all.iter().max()?);
-                let nulls = within(first..last + 1)?;
-                BooleanBuffer::collect_bool(all.len(), |i| nulls.is_valid(all[i] - first)).into()
+            Self::Run(run) => run.clone(),
+            Self::Listed(all) => *all.iter().min()?..*all.iter().max()? + 1,
+        };
+        // Arrow makes a bit for each value in the span, and for each value behind an encoding.
+        let nulls: NullBuffer = if span.len().max(longest_behind(array)) / 64 > self.len() {
+            BooleanBuffer::collect_bool(self.len(), |i| is_valid(array, self.index(i))).into()
+        } else {
+            let nulls = array.slice(span.start, span.len()).logical_nulls()?;
+            match self {
+                Self::Run(_) => nulls,
+                Self::Listed(all) => {
+                    let valid = |i: usize| nulls.is_valid(all[i] - span.start);
+                    BooleanBuffer::collect_bool(all.len(), valid).into()
+                }
             }
         };
         (nulls.null_count() > 0).then_some(nulls)
     }
 
     /// Appends indices, and stays a run for as long as they follow each other.
-    fn push(&mut self, more: Range<usize>) {
+    #[inline]
+    fn push(&mut self, more: Range<usize>) -> Result<(), Fault> {
         match self {
             _ if more.is_empty() => {}
             Self::Run(run) if run.start == run.end => *run = more,
             Self::Run(run) if run.end == more.start => run.end = more.end,
-            Self::Run(run) => *self = Self::Listed(run.clone().chain(more).collect()),
-            Self::Listed(indices) => indices.extend(more),
+            _ => return self.push_listed(more),
+        }
+        Ok(())
+    }
+
+    fn push_listed(&mut self, more: Range<usize>) -> Result<(), Fault> {
+        match self {
+            Self::Run(run) => {
+                let earlier = run.clone();
+                *self = Self::Listed(Vec::new());
+                self.push_listed(earlier)?;
+                self.push_listed(more)
+            }
+            Self::Listed(indices) => reserve(indices, more.len()).map(|()| indices.extend(more)),
         }
     }
 }
@@ -144,9 +167,10 @@ fn elements<'a>(
     }
     let mut inner = Picks::Run(0..0);
     let mut visit = |span: &dyn Fn(usize) -> Range<usize>| {
-        picks.read(|i| {
-            let span = span(i);
-            each(span.len()).map(|()| inner.push(span))
+        (0..picks.len()).try_for_each(|place| {
+            let span = span(picks.index(place));
+            each(span.len()).map_err(|problem| Fault::new(Some(place), problem))?;
+            inner.push(span)
         })
     };
     macro_rules! spans {
@@ -221,7 +245,7 @@ pub fn any_lists<'a, R>(
     let mut offsets = Vec::with_capacity(picks.len() + 1);
     offsets.push(0);
     let (values, inner) = elements(array, picks, |len| {
-        offsets.push(offsets[offsets.len() - 1] + len);
+        offsets.push(len.saturating_add(offsets[offsets.len() - 1]));
         Ok(())
     })?;
     let outer = |place| {

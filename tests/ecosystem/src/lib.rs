@@ -1,5 +1,6 @@
 //! What the checks in `python/` call, and the code samples of the manual and of the features' modules.
 
+pub mod counting;
 pub mod rows;
 mod tensors;
 

@@ -4,15 +4,20 @@ use std::sync::Arc;
 
 use arrow_array::types::Int8Type;
 use arrow_array::{
-    DictionaryArray, Float64Array, Int32Array, Int64Array, ListArray, NullArray, RunArray,
+    Array, ArrayRef, DictionaryArray, Float64Array, Int32Array, Int64Array, LargeListViewArray,
+    ListArray, NullArray, RunArray, StructArray,
 };
 use arrow_buffer::OffsetBuffer;
 use arrow_schema::{DataType, Field};
-use soa_core::arrow::{Error, from_record_batch, into_record_batch};
+use soa_core::arrow::{
+    ArrowRow, Error, Problem, from_record_batch, into_record_batch, view_record_batch,
+};
 use soa_core::{Leaf, Soa, SoaVec};
 use soa_ecosystem::rows::{Charge, Record, records};
 
 use crate::{One, batch, read};
+
+const ABSURD: usize = 1 << 56;
 
 #[test]
 fn slices_may_start_and_end_inside_a_word() {
@@ -68,9 +73,7 @@ fn enums_keep_their_names_in_any_order_of_discriminants() {
 
 #[test]
 fn more_rows_than_memory_holds_are_an_error() {
-    let len = 1 << 56;
-    let runs = RunArray::try_new(&Int64Array::from(vec![len as i64]), &Int32Array::from(vec![1]));
-    for batch in [batch(Arc::new(NullArray::new(len))), batch(Arc::new(runs.unwrap()))] {
+    for batch in hollow_columns().map(batch) {
         assert!(matches!(from_record_batch::<One<Option<u8>>>(&batch), Err(Error::Memory(_))));
     }
 }
@@ -78,6 +81,71 @@ fn more_rows_than_memory_holds_are_an_error() {
 #[test]
 fn a_slice_of_lists_visits_only_its_own_elements() {
     let item = Arc::new(Field::new("item", DataType::Null, true));
-    let (offsets, values) = (OffsetBuffer::from_lengths([2]), Arc::new(NullArray::new(1 << 56)));
+    let (offsets, values) = (OffsetBuffer::from_lengths([2]), Arc::new(NullArray::new(ABSURD)));
     assert_eq!(read(ListArray::new(item, offsets, values, None)), Ok(vec![vec![None::<u8>; 2]]));
+}
+
+/// One run of `ABSURD` copies of the one value.
+fn one_run(value: impl Array) -> ArrayRef {
+    Arc::new(RunArray::try_new(&Int64Array::from(vec![ABSURD as i64]), &value).unwrap())
+}
+
+/// Columns that claim `ABSURD` values in a few bytes.
+fn hollow_columns() -> [ArrayRef; 3] {
+    let [some, none] = [Some(1), None].map(|value| one_run(Int32Array::from(vec![value])));
+    [some, none, Arc::new(NullArray::new(ABSURD))]
+}
+
+/// A list for each start and length.
+fn lists_of(values: &ArrayRef, spans: &[(usize, usize)]) -> LargeListViewArray {
+    let item = Arc::new(Field::new("item", values.data_type().clone(), true));
+    let (starts, lens): (Vec<_>, Vec<_>) =
+        spans.iter().map(|&(start, len)| (start as i64, len as i64)).unzip();
+    LargeListViewArray::new(item, starts.into(), lens.into(), values.clone(), None)
+}
+
+#[test]
+fn a_view_refuses_an_encoded_column_without_reading_it() {
+    #[derive(Soa)]
+    struct Nested {
+        #[soa(flatten)]
+        value: One<i32>,
+    }
+    fn refusal<T: ArrowRow>(array: ArrayRef) -> String {
+        match view_record_batch::<T>(&batch(array)).map(drop) {
+            Err(Error::Column { column, problem: Problem::NeedsCopy, .. }) => column,
+            other => panic!("{other:?}"),
+        }
+    }
+    let wrap = |values| StructArray::try_from(vec![("value", values)]).unwrap();
+    for values in hollow_columns() {
+        assert_eq!(refusal::<One<i32>>(values.clone()), "value");
+        assert_eq!(refusal::<One<Option<i32>>>(values.clone()), "value");
+        let lists = Arc::new(lists_of(&values, &[(0, ABSURD)]));
+        assert_eq!(refusal::<One<Vec<i32>>>(lists), "value");
+    }
+    let structs = wrap(one_run(Int32Array::from(vec![1])));
+    assert_eq!(refusal::<Nested>(Arc::new(structs)), "value.value");
+    let runs = one_run(wrap(Arc::new(Int32Array::from(vec![1]))));
+    assert_eq!(refusal::<Nested>(runs), "value.value");
+}
+
+#[test]
+fn more_elements_than_memory_holds_are_an_error() {
+    for values in hollow_columns() {
+        for spans in [&[(0, ABSURD)][..], &[(0, ABSURD); 2], &[(2, 1), (0, 1), (0, ABSURD)]] {
+            let error = read::<Vec<Option<i32>>>(lists_of(&values, spans)).unwrap_err();
+            assert!(error.starts_with("out of memory"), "{error}");
+        }
+    }
+}
+
+#[test]
+fn a_few_values_of_a_long_encoded_array_are_read() {
+    for (values, value) in hollow_columns().into_iter().zip([Some(1), None, None]) {
+        let lists = lists_of(&values, &[(0, 1), (ABSURD - 1, 1)]);
+        assert_eq!(read(lists), Ok(vec![vec![value]; 2]));
+        let keys = Int64Array::from(vec![Some(0), None, Some(ABSURD as i64 - 1)]);
+        assert_eq!(read(DictionaryArray::new(keys, values)), Ok(vec![value, None, value]));
+    }
 }

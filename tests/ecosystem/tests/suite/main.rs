@@ -5,6 +5,7 @@
 mod arrays;
 mod arrow_export;
 mod arrow_import;
+mod arrow_leaks;
 mod arrow_lengths;
 mod numbers;
 mod vectors;
