@@ -30,7 +30,8 @@ impl Runtime {
         Ok((block, block.base.next_multiple_of(align as u64), new))
     }
 
-    /// Memory at a multiple of `align`. If `zeroed` is false, it holds whatever it held before.
+    /// Memory at a multiple of `align`. If `zeroed` is false, it holds whatever it held before, which
+    /// may be the uninitialised padding of structs: it must be written before Rust reads it.
     pub fn allocate(&self, bytes: usize, align: usize, zeroed: bool) -> Result<Memory> {
         let (block, start, new) = self.take(self.memory_pool(), bytes, align)?;
         let mut memory =

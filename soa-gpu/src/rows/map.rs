@@ -1,7 +1,7 @@
 //! Runs a function with a result as a row kernel, which stores that result for each row.
 
-use soa_core::__private::kernel::{KernelType, Type, kind};
-use soa_core::Mut;
+use soa_core::__private::kernel::{KernelType, RawView, Type, fields_mut, kind};
+use soa_core::{AsRow, Mut};
 
 use super::feed::Row;
 use super::list::{List, bind};
@@ -41,8 +41,11 @@ pub fn kernel(callee: Callee, parameters: Vec<&'static Type>, result: &'static T
 pub unsafe fn map<'a, R: Row + 'a, L: List<'a>>(
     program: &'static Program,
     arguments: L,
-    body: impl Fn(Mut<'a, R>, L::Parameters) -> Outcome<()> + Sync,
-) -> Result<Mapped<R>> {
+    body: impl Fn(Mut<'_, R>, L::Parameters) -> Outcome<()> + Sync,
+) -> Result<Mapped<R>>
+where
+    Mut<'a, R>: AsRow<Row = R>,
+{
     const {
         assert!(
             R::SHAPE.is_zeroable(),
@@ -62,8 +65,45 @@ pub unsafe fn map<'a, R: Row + 'a, L: List<'a>>(
     let length = agreed.live.then(|| storage.empty_length()).transpose()?;
     let results =
         bind::<kind::Row<R, true>, _>(OnDevice::<_, true> { form: storage.rows(), device });
-    let body = |_, (result, parameters)| body(result, parameters);
+    // SAFETY: `R` is zeroable, as asserted above.
+    let body = |_, (result, parameters)| unsafe { store::<R>(result, |row| body(row, parameters)) };
     // SAFETY: the caller's promise; the new storage has a row for each index, and nothing else uses it.
     unsafe { launch(program, agreed, 0, true, length, (results, arguments), body) }?;
     Ok(Mapped { storage, length })
+}
+
+/// Has `set` work on a row of zeros, and writes that to `result`. Setting a row reads the old one, and
+/// memory from the pool may be uninitialised where it once held the padding of a struct.
+///
+/// # Safety
+///
+/// Zeros are a valid `R`.
+#[inline(always)]
+unsafe fn store<'a, R: Row + 'a>(
+    result: Mut<'a, R>,
+    set: impl FnOnce(Mut<'_, R>) -> Outcome<()>,
+) -> Outcome<()>
+where
+    Mut<'a, R>: AsRow<Row = R>,
+{
+    // SAFETY: the caller's promise, and `result` holds its row exclusively.
+    unsafe {
+        let mut row: R = std::mem::zeroed();
+        set(fields_mut(&mut row)).map(|()| RawView::<R>::of_proxy(result).write(0, row))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_map_never_sees_what_its_memory_held() {
+        let mut result = 7;
+        let add_one = |row: &mut u32| {
+            *row += 1;
+            Ok(())
+        };
+        // SAFETY: zero is a `u32`.
+        assert!(unsafe { super::store::<u32>(&mut result, add_one) }.is_ok());
+        assert_eq!(result, 1);
+    }
 }
