@@ -87,7 +87,16 @@ impl Records {
         self.pending.is_empty()
     }
 
-    pub fn note(&mut self, failure: Option<Error>) {
+    /// Notes the outcome of native work, which comes after that of every launch with a record.
+    pub fn note_last(&mut self, failure: Option<Error>) -> Result<()> {
+        if failure.is_some() {
+            self.drain()?;
+            self.note(failure);
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, failure: Option<Error>) {
         self.failure = self.failure.take().or(failure);
     }
 

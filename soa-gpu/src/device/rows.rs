@@ -48,7 +48,7 @@ impl Device {
     /// Treats a row kernel that has run natively as if it had been queued.
     pub(crate) fn after_native_rows(&self, failure: Option<Error>, wait: bool) -> Result<()> {
         let mut queue = self.queue();
-        queue.records.note(failure);
+        queue.records.note_last(failure)?;
         // `cpu` has done all its earlier work by now.
         if wait { queue.records.first_failure() } else { Ok(()) }
     }

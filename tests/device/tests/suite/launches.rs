@@ -1,6 +1,6 @@
 //! Source that does not compile, and launches that are refused.
 
-#![allow(clippy::undocumented_unsafe_blocks)] // Each is a launch that is refused, or whose one thread stays in bounds.
+#![allow(clippy::undocumented_unsafe_blocks)] // Each is a launch that is refused, or has one thread and range checks.
 
 use libtest_mimic::Trial;
 use soa_device_tests::rows::{Cell, Charge, Event, Hit};
@@ -15,6 +15,7 @@ pub fn trials(device: &Device, compiles: bool) -> Vec<Trial> {
         a_kernel_is_found_among_others_however_it_is_declared,
         a_function_with_no_body_is_a_compile_error,
         source_as_editors_save_it_compiles,
+        a_queued_failure_comes_before_that_of_a_later_row_kernel,
         arguments_that_do_not_match_are_refused,
         a_bad_grid_is_refused,
         a_collection_of_another_device_is_refused,
@@ -64,6 +65,20 @@ fn a_kernel_is_found_among_others_however_it_is_declared(device: &Device) {
         unsafe { kernel.launch(Grid::new(1, 1), (&mut out,)) }.unwrap();
         assert_eq!(out.download().unwrap().columns(), [value]);
     }
+}
+
+fn a_queued_failure_comes_before_that_of_a_later_row_kernel(device: &Device) {
+    #[soa_gpu::kernel]
+    fn divide(_: usize, value: &mut i32) {
+        *value = 1 / *value;
+    }
+
+    let text = "__global__ void past(soa::ViewMut<int> out) { out[5] = 1; }";
+    let past = device.compile(&Source::new("past.cu", text), "past").unwrap();
+    let mut out = DeviceCollection::<i32>::zeroed(device, 1).unwrap();
+    unsafe { past.queue(Grid::new(1, 1), (&mut out,)) }.unwrap();
+    assert_fails(divide::run(&mut out), "kernel `past`: index 5 is out of range");
+    assert_fails(divide::run(&mut out), "kernel `divide` failed at row 0");
 }
 
 fn a_changed_include_file_is_read_again(device: &Device) {
