@@ -13,11 +13,15 @@ pub fn without_other_kernels(text: &str, kernel: &str) -> Option<String> {
     }
     let name = kernel.split('<').next()?.rsplit(':').next()?.trim().as_bytes();
     let tokens: Vec<_> = tokens(text.as_bytes()).collect();
-    let mut in_directive = false;
+    let (mut in_directive, mut parentheses) = (false, 0);
     let is_code = |&i: &usize| {
         match tokens[i] {
             b"#" => in_directive = true,
             b"\n" if !tokens[i.saturating_sub(2)..i].contains(&&b"\\"[..]) => in_directive = false,
+            // A macro may turn its arguments into a string.
+            b"(" if !in_directive => parentheses += 1,
+            b")" if !in_directive => parentheses -= 1,
+            b";" | b"{" | b"}" if parentheses > 0 => return false,
             _ => {}
         }
         !in_directive && !is_blank(tokens[i])
@@ -108,6 +112,7 @@ mod tests {
     #[test]
     fn only_definitions_of_other_kernels_become_templates() {
         let kept = "template <class T> __global__ void b(T) {} __global__ void c();
+            auto text = QUOTE(int i; __global__ void q() {});
             #define K(x) ; \\\r\n __global__ void x() {}
             namespace n { __global__ void a() {} } // __global__ void d() {}\n";
         let text = format!("{kept}#if 1\nextern \"C\" __global__ void e() {{}}");
