@@ -57,7 +57,7 @@ pub fn compile(unit: &[u8], kernel: &str, warp_size: usize) -> Result<Vec<u8>> {
     let flags = format!("{FLAGS} -DSOA_WARP_SIZE={warp_size} {strict} {extra}");
     let build = || build(unit, kernel, &flags);
     match env::var_os("SOA_CXX_CACHE").filter(|folder| !folder.is_empty()) {
-        Some(folder) if !may_include(unit) && !may_include(extra.as_bytes()) => {
+        Some(folder) if !may_include(unit) && !may_name_files(&extra) => {
             let ours = env!("CARGO_PKG_VERSION").as_bytes();
             let key = [ours, &version()?, flags.as_bytes(), BUILT_INS.as_bytes(), unit].join(&0);
             cache::fetch(folder.as_ref(), &key, build)
@@ -69,6 +69,14 @@ pub fn compile(unit: &[u8], kernel: &str, warp_size: usize) -> Result<Vec<u8>> {
 /// Whether the result may depend on another file, whose changes a cache would miss.
 fn may_include(text: &[u8]) -> bool {
     memchr::memmem::find_iter(text, "include").any(|at| !text[at..].starts_with(b"includes"))
+}
+
+/// The same for flags: a word that is no option, or one like `-include`, `-imacros` or `-lm`.
+fn may_name_files(flags: &str) -> bool {
+    flags.split_whitespace().any(|flag| {
+        let option = flag.trim_start_matches('-');
+        option == flag || option.starts_with(['i', 'l']) || may_include(option.as_bytes())
+    })
 }
 
 fn build(unit: &[u8], kernel: &str, flags: &str) -> Result<Vec<u8>> {
@@ -84,4 +92,19 @@ fn build(unit: &[u8], kernel: &str, flags: &str) -> Result<Vec<u8>> {
         return Err(Error::compile(kernel, String::from_utf8_lossy(&output.stderr).trim_end()));
     }
     fs::read(&library).map_err(|error| Error::call("reading the compiled kernel", error))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::may_name_files;
+
+    #[test]
+    fn flags_that_read_other_files_bypass_the_cache() {
+        for flags in
+            ["-include a.h", "-imacrosa.h", "--imacros=a.h", "@flags", "-g more.cpp", "-lmine"]
+        {
+            assert!(may_name_files(flags), "{flags}");
+        }
+        assert!(!may_name_files("") && !may_name_files("-O0 -g -DN=1 -fsanitize=address"));
+    }
 }
