@@ -143,7 +143,7 @@ impl<'a> Call<'a> {
         if std::mem::discriminant(&a) == std::mem::discriminant(&b) {
             return Ok(());
         }
-        Err(self.refuse("it cannot move rows between an array of structs and columns; copy one to the other's layout first"))
+        Err(self.refuse("it cannot move rows between an array of structs and columns; convert one with `queue_from_structs` or `queue_from_columns`"))
     }
 
     /// The matched arguments, with the first in the place of any that are missing.

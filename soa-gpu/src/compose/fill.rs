@@ -25,7 +25,7 @@ impl<T: PodRow + Send + Sync> DeviceAssociation<T> {
     ///
     /// At once, if the arguments are on different devices, have fixed lengths that differ, or have
     /// room for 2^31 rows or more. A key out of range, or live lengths that differ, surface at the next
-    /// wait or download, and leave every key with no rows.
+    /// wait or download, and leave every key with no rows; if both arguments are on the host, at once.
     pub fn from_pairs<'a, K: Unsigned>(
         keys: usize,
         key_of: impl Rows<'a, K>,
