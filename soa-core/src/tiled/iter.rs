@@ -45,13 +45,7 @@ unsafe fn fold<R: Rows, B>(
     while !rest.is_empty() {
         let (first, count) = (rest.start, rest.len().min(R::RUN - rest.start % R::RUN));
         // SAFETY: the caller's promise, and these rows share a run.
-        let step = |value, i| step(value, unsafe { rows.run_item(first, i) });
-        // With a constant count, a whole tile needs no loop for the rows that fill no vector.
-        value = if count == R::RUN {
-            (0..R::RUN).fold(value, step)
-        } else {
-            (0..count).fold(value, step)
-        };
+        value = (0..count).fold(value, |value, i| step(value, unsafe { rows.run_item(first, i) }));
         rest.start += count;
     }
     value
