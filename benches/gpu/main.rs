@@ -1,6 +1,6 @@
 //! The GPU benchmark, on the device that `Device::best` gives.
 //!
-//! `cargo bench --bench gpu [SECTION..]` prints one table. Each time is the median of several, by
+//! `cargo bench --bench gpu -- [SECTION..]` prints one table. Each time is the median of several, by
 //! device events, after a warm-up. Each result is checked, and each ratio is to a baseline from the
 //! same run. The targets are for an H100. `cpu` and the emulator run smaller sizes, and get no verdict.
 

@@ -35,7 +35,7 @@ impl<T: Soa> sealed::Sealed for ViewMut<'_, T> {}
 impl<'a, T: Soa> AnyView for View<'a, T> {
     type Row = T;
 
-    #[inline]
+    #[inline(always)]
     fn cut(self, mid: usize) -> (Self, Self) {
         self.split_at(mid)
     }
@@ -54,7 +54,7 @@ impl<'a, T: Soa> AnyView for View<'a, T> {
 impl<'a, T: Soa> AnyView for ViewMut<'a, T> {
     type Row = T;
 
-    #[inline]
+    #[inline(always)]
     fn cut(self, mid: usize) -> (Self, Self) {
         self.into_split_at(mid)
     }
@@ -71,7 +71,7 @@ impl<'a, T: Soa> AnyView for ViewMut<'a, T> {
 }
 
 /// Splits the first `count` rows off `rows`.
-#[inline]
+#[inline(always)]
 pub(super) fn take_front<V: AnyView>(rows: &mut V, count: usize) -> V {
     let (front, rest) = core::mem::take(rows).cut(count);
     *rows = rest;
@@ -79,7 +79,7 @@ pub(super) fn take_front<V: AnyView>(rows: &mut V, count: usize) -> V {
 }
 
 /// Splits the last `count` rows off `rows`.
-#[inline]
+#[inline(always)]
 pub(super) fn take_back<V: AnyView>(rows: &mut V, count: usize) -> V {
     let front = take_front(rows, rows.len() - count);
     core::mem::replace(rows, front)

@@ -26,7 +26,7 @@ impl<V: AnyView> Chunks<V> {
     }
 
     /// Splits off the first `chunks`, or all that are left.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn take_first(&mut self, chunks: usize) -> Self {
         let count = chunks.saturating_mul(self.size).min(self.rest.len());
         let rest = &mut self.rest;
@@ -35,7 +35,7 @@ impl<V: AnyView> Chunks<V> {
     }
 
     /// Splits off the last `chunks`, or all that are left.
-    #[inline]
+    #[inline(always)]
     fn take_last(&mut self, chunks: usize) -> Self {
         let first = self.take_first(self.len().saturating_sub(chunks));
         core::mem::replace(self, first)
@@ -45,7 +45,7 @@ impl<V: AnyView> Chunks<V> {
 impl<V: AnyView> Iterator for Chunks<V> {
     type Item = V;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<V> {
         (!self.rest.is_empty()).then(|| self.take_first(1).rest)
     }
@@ -66,7 +66,7 @@ impl<V: AnyView> Iterator for Chunks<V> {
 }
 
 impl<V: AnyView> DoubleEndedIterator for Chunks<V> {
-    #[inline]
+    #[inline(always)]
     fn next_back(&mut self) -> Option<V> {
         (!self.rest.is_empty()).then(|| self.take_last(1).rest)
     }
