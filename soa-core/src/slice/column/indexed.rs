@@ -6,8 +6,8 @@
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
-use super::copy_value;
 use super::transpose::ColumnSet;
+use super::{copy_value, prefetch};
 use crate::bulk::Index;
 use crate::row::cursor::Pointer;
 use crate::shape::Column;
@@ -92,6 +92,29 @@ pub(super) unsafe fn gather_values<B: Strip, I: Copy>(
     });
 }
 
+/// As [`gather_values`], where the indices range over `len` values.
+#[inline]
+pub(super) unsafe fn gather_from_column<B: Strip, I: Index>(
+    (from, len): (Pointer, usize),
+    (to, target): (B, usize),
+    size: usize,
+    indices: &[I],
+) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        if size <= 32 || len * size < 1 << 21 {
+            return gather_values(from, (to, target), size, indices, I::widen);
+        }
+        // Few copies of a large value fit in the processor's window, so it cannot read ahead by itself.
+        for (i, index) in indices.iter().enumerate() {
+            let later = indices.get(i + 16).unwrap_or(index).widen();
+            prefetch(from.as_ptr().wrapping_add(later * size));
+            prefetch(from.as_ptr().wrapping_add(later * size + size - 1));
+            copy_value(from.add(index.widen() * size), to.at(target + i, size), size);
+        }
+    }
+}
+
 /// Copies row `indices[i]` of the `len` that `from` has to row `i` of `to`, in each column that is
 /// not `done` yet.
 pub(crate) unsafe fn gather<I: Index>(
@@ -107,7 +130,7 @@ pub(crate) unsafe fn gather<I: Index>(
             pairs(columns, from, to).enumerate().filter(|(k, _)| !done.has(*k))
         {
             warm(from, size, len, indices.len());
-            gather_values(from, (to, 0), size, indices, I::widen);
+            gather_from_column((from, len), (to, 0), size, indices);
         }
     }
 }

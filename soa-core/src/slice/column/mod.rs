@@ -69,7 +69,6 @@ unsafe fn copy_value(from: NonNull<u8>, to: NonNull<u8>, size: usize) {
 }
 
 /// Asks for a cache line that will be wanted soon. Any address will do.
-#[cfg(any(feature = "alloc", target_arch = "x86_64"))]
 #[inline(always)]
 #[allow(unused_variables)]
 fn prefetch(address: *const u8) {

@@ -3,7 +3,7 @@
 use core::ops::Range;
 use core::slice;
 
-use super::indexed::{copy_values, gather_values, pairs, warm};
+use super::indexed::{copy_values, gather_from_column, gather_values, pairs, warm};
 use super::prefetch;
 use super::transpose::{ColumnSet, bundles};
 use crate::Soa;
@@ -78,7 +78,7 @@ unsafe fn by_column<S: Store, I: Index>(
             pairs(columns, rows, rows).enumerate().filter(|(k, _)| !done.has(*k))
         {
             copy_values((values, start), (spare, start), size, order.len());
-            gather_values(spare, (values, start), size, order, I::widen);
+            gather_from_column((spare, order.len()), (values, start), size, order);
         }
     }
 }

@@ -55,6 +55,14 @@ fn keys_past_the_caches_are_split_into_runs() {
 }
 
 #[test]
+fn large_values_past_the_caches_are_read_ahead() {
+    let row = |id: u32| soa_core::Whole([id; 10]);
+    let (mut rows, order) = (SoaVec::from_iter((0..60_000).map(row)), scrambled(60_000));
+    rows.permute(&order);
+    assert!(rows == Vec::from_iter(order.iter().copied().map(row)));
+}
+
+#[test]
 fn masks_go_on_from_span_to_span() {
     let (mut rows, picks) = (long(540_000), |id: u32| id < 1000 || id % 7 < 3 && id < 400_000);
     let mask = Vec::from_iter((0..540_000).map(picks));
