@@ -114,14 +114,3 @@ impl<T: Soa> SoaSlice<T> {
         }
     }
 }
-
-/// Fills `order` with its own indices, in the stable order of their keys.
-#[doc(hidden)]
-pub fn argsort_indices<K: Ord, I: Index>(
-    scratch: &mut Scratch,
-    order: &mut [I],
-    key: impl FnMut(usize) -> K,
-) {
-    let found = or_raise(Room::new(scratch, order.len()).by_keys(key));
-    order.iter_mut().zip(found.indices()).for_each(|(place, index)| *place = I::narrow(index));
-}

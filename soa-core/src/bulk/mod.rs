@@ -13,9 +13,6 @@ mod number;
 #[cfg(feature = "alloc")]
 mod scratch;
 
-#[cfg(feature = "alloc")]
-#[doc(hidden)]
-pub use arrange::argsort_indices;
 pub use index::Index;
 pub use number::*;
 #[cfg(feature = "alloc")]

@@ -52,7 +52,7 @@ impl<T: PodRow> Access<T> for Form<T> {
 
     #[inline(always)]
     unsafe fn set(self, i: usize, row: T) {
-        // SAFETY: the caller's promise. A struct is written leaf by leaf, so its padding stays initialised.
+        // SAFETY: the caller's promise. A struct is written leaf by leaf, so its padding stays as it was.
         unsafe {
             match self {
                 Self::Columns(rows) => rows.write(i, row),
