@@ -126,19 +126,6 @@ pub(crate) fn view_words<T: PodRow>(rows: &RawView<T>, scalars: &[NonNull<u8>]) 
     words
 }
 
-/// Zeroes the padding of a buffer on the host.
-///
-/// # Safety
-///
-/// It fits the plan, and nothing else is using it.
-pub(crate) unsafe fn clear_padding<T: PodRow, S: ScalarsOf<T>>(
-    plan: Plan<T, S>,
-    start: NonNull<u8>,
-) {
-    // SAFETY: the caller's promise.
-    plan.for_each(|slot| unsafe { start.add(slot.values().end).write_bytes(0, slot.padding) });
-}
-
 /// A form that has rows. It cannot be named outside this crate.
 pub trait Span: Copy {
     fn rows(&self) -> usize;

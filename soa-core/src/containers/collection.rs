@@ -72,9 +72,7 @@ impl<T: PodRow, S: ScalarsOf<T>> Collection<T, S> {
         // SAFETY: the bytes fit the plan, which divides them into padding, scalars and rows.
         unsafe {
             let bytes = or_raise(AlignedBytes::uninitialised(plan.bytes(), T::ALIGN));
-            plan.for_each(|slot| {
-                bytes.as_non_null().add(slot.values().end).write_bytes(0, slot.padding)
-            });
+            plan.clear_padding(bytes.as_non_null());
             let new = Self::assemble(plan, bytes);
             new.scalars.write(0, scalars);
             new
@@ -146,12 +144,14 @@ impl<T: PodRow, S: ScalarsOf<T>> Collection<T, S> {
     ///
     /// Also if the buffer does not start at a multiple of `T::ALIGN`. To keep a buffer that may be
     /// refused, try [`View::from_bytes`](crate::View::from_bytes) on it first.
-    pub fn from_aligned_bytes(mut bytes: AlignedBytes, len: usize) -> Result<Self, Error> {
+    pub fn from_aligned_bytes(bytes: AlignedBytes, len: usize) -> Result<Self, Error> {
         let plan = Plan::<T, S>::new(len)?;
         plan.check(&bytes)?;
-        plan.for_each(|slot| bytes[slot.values().end..][..slot.padding].fill(0));
-        // SAFETY: the bytes were checked against the plan.
-        Ok(unsafe { Self::assemble(plan, bytes) })
+        // SAFETY: the bytes were checked against the plan, and are ours.
+        unsafe {
+            plan.clear_padding(bytes.as_non_null());
+            Ok(Self::assemble(plan, bytes))
+        }
     }
 
     /// The whole buffer.

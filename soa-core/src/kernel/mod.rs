@@ -6,14 +6,9 @@ mod raw;
 mod types;
 
 pub use crate::loops::adapters::{Groups, Repeat};
+pub use crate::loops::vectorised;
 pub use raw::{RawView, fields, fields_mut};
 pub use types::{Comparable, KernelType, Type, for_each_leaf};
-
-/// Runs `work`, compiled for the best vector instructions that the processor has.
-#[inline(always)]
-pub fn vectorised<V>(work: impl FnOnce() -> V) -> V {
-    crate::loops::vectorised(work)
-}
 
 /// The ways in which a kernel's parameter can be fed, as types.
 pub mod kind {

@@ -2,6 +2,7 @@
 
 use core::marker::PhantomData;
 use core::ops::Range;
+use core::ptr::NonNull;
 
 use super::values::find_invalid;
 use crate::shape::{Column, ColumnName, columns};
@@ -92,6 +93,18 @@ impl<T: PodRow, S: ScalarsOf<T>> Plan<T, S> {
     /// The size of the buffer.
     pub fn bytes(&self) -> usize {
         self.bytes
+    }
+
+    /// Zeroes the padding of a buffer.
+    ///
+    /// # Safety
+    ///
+    /// It has this plan's bytes, which nothing else is using.
+    #[doc(hidden)]
+    #[inline]
+    pub unsafe fn clear_padding(&self, start: NonNull<u8>) {
+        // SAFETY: the caller's promise.
+        self.for_each(|slot| unsafe { start.add(slot.values().end).write_bytes(0, slot.padding) });
     }
 
     /// Visits each column and scalar once, in the order of the buffer, which they tile.

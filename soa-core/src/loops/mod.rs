@@ -133,7 +133,7 @@ impl<O: Operand> Zip<O> {
 
 /// Runs `work`, compiled for the best vector instructions that the processor has.
 #[inline(always)]
-pub(crate) fn vectorised<V>(work: impl FnOnce() -> V) -> V {
+pub fn vectorised<V>(work: impl FnOnce() -> V) -> V {
     let (mut work, mut result) = (Some(work), None);
     // SAFETY: indices have no length, and the processor has the current level.
     unsafe {

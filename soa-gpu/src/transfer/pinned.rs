@@ -11,7 +11,7 @@ use super::pieces::{self, runs};
 use super::views::leaves;
 use crate::backend::host::copy_all;
 use crate::backend::{Mark, PinnedBytes, lock};
-use crate::borrows::{RawScalars, clear_padding, tables};
+use crate::borrows::{RawScalars, tables};
 use crate::{Device, Result};
 
 /// A [`Collection`] in pinned host memory, which a device copies at full speed while the host goes on.
@@ -129,7 +129,7 @@ impl<T: PodRow, S: ScalarsOf<T>> PinnedCollection<T, S> {
                 runs(&own_scalars, &leaves((&scalars).into())),
             ];
             copy_all(runs.iter().flatten());
-            clear_padding(new.plan, new.bytes.start());
+            new.plan.clear_padding(new.bytes.start());
         }
         Ok(new)
     }
@@ -147,7 +147,7 @@ impl<T: PodRow, S: ScalarsOf<T>> PinnedCollection<T, S> {
             // SAFETY: no download is left, and nothing was lent since the last, which borrowed it all.
             unsafe {
                 pieces::check(&rows).and_then(|()| pieces::check(&scalars))?;
-                clear_padding(self.plan, self.bytes.start());
+                self.plan.clear_padding(self.bytes.start());
             }
             traffic.unchecked = false;
         }

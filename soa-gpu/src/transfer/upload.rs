@@ -4,7 +4,7 @@ use soa_core::allocator_api2::alloc::Allocator;
 use soa_core::layout::Plan;
 use soa_core::{Collection, PodRow, ScalarsOf, SoaArray, SoaSlice, SoaVec, View, ViewMut};
 
-use crate::borrows::{clear_padding, pointer};
+use crate::borrows::pointer;
 use crate::{Device, DeviceCollection, PinnedCollection, Result};
 
 /// Up to this size, packing columns on the host costs less than a copy call for each.
@@ -56,7 +56,7 @@ fn padded<T: PodRow>(device: &Device, len: usize) -> Result<DeviceCollection<T>>
     let there = DeviceCollection::allocate(device, len, on_gpu)?;
     if !on_gpu {
         // SAFETY: the buffer is new, and lies on the host.
-        unsafe { clear_padding(there.plan, pointer(there.memory.address())) };
+        unsafe { there.plan.clear_padding(pointer(there.memory.address())) };
     }
     Ok(there)
 }

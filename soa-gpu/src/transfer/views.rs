@@ -10,7 +10,7 @@ use soa_core::{AlignedBytes, Collection, PodRow, ScalarsOf, SoaSlice};
 
 use super::pieces::{self, Pieces, Run, runs};
 use super::{mismatch, same_length};
-use crate::borrows::{OnDevice, RawScalars, RawSlice, clear_padding, tables};
+use crate::borrows::{OnDevice, RawScalars, RawSlice, tables};
 use crate::{DeviceCollection, Result};
 
 impl<F: Pieces> OnDevice<'_, F, true> {
@@ -100,7 +100,7 @@ impl<T: PodRow, const MUT: bool> OnDevice<'_, RawView<T>, MUT> {
         // SAFETY: the bytes are new and fit the plan. Each is written, and the collection checks them.
         let bytes = unsafe {
             let bytes = AlignedBytes::uninitialised(plan.bytes(), T::ALIGN)?;
-            clear_padding(plan, bytes.as_non_null());
+            plan.clear_padding(bytes.as_non_null());
             self.download_unchecked(tables(plan, bytes.as_non_null()).0).map(|()| bytes)?
         };
         Ok(Collection::from_aligned_bytes(bytes, self.len())?)

@@ -26,6 +26,19 @@ pub(super) unsafe fn pairs<A: Store, B: Store>(
     })
 }
 
+/// Those of the [`pairs`] whose columns are not `done`.
+#[inline(always)]
+pub(super) unsafe fn pairs_left<A: Store, B: Store>(
+    columns: &[Column],
+    from: A,
+    to: B,
+    done: &ColumnSet,
+) -> impl Iterator<Item = (A::Strip, B::Strip, usize)> {
+    // SAFETY: both stores have these columns.
+    let all = unsafe { pairs(columns, from, to) };
+    all.enumerate().filter_map(|(k, pair)| (!done.has(k)).then_some(pair))
+}
+
 /// Copies `len` values. If they overlap, they move down.
 #[inline]
 pub(super) unsafe fn copy_values<A: Strip, B: Strip>(
@@ -126,9 +139,7 @@ pub(crate) unsafe fn gather<I: Index>(
 ) {
     // SAFETY: the caller's promise.
     unsafe {
-        for (_, (from, to, size)) in
-            pairs(columns, from, to).enumerate().filter(|(k, _)| !done.has(*k))
-        {
+        for (from, to, size) in pairs_left(columns, from, to, done) {
             warm(from, size, len, indices.len());
             gather_from_column((from, len), (to, 0), size, indices);
         }

@@ -3,7 +3,7 @@
 use core::ops::Range;
 use core::slice;
 
-use super::indexed::{copy_values, gather_from_column, gather_values, pairs, warm};
+use super::indexed::{copy_values, gather_from_column, gather_values, pairs, pairs_left, warm};
 use super::prefetch;
 use super::transpose::{ColumnSet, bundles};
 use crate::Soa;
@@ -74,9 +74,7 @@ unsafe fn by_column<S: Store, I: Index>(
 ) {
     // SAFETY: each value moves to one new place, and nothing can panic between two columns.
     unsafe {
-        for (_, (values, _, size)) in
-            pairs(columns, rows, rows).enumerate().filter(|(k, _)| !done.has(*k))
-        {
+        for (values, _, size) in pairs_left(columns, rows, rows, done) {
             copy_values((values, start), (spare, start), size, order.len());
             gather_from_column((spare, order.len()), (values, start), size, order);
         }
